@@ -1,0 +1,3 @@
+from evenhand import telemetry
+
+telemetry.switch_off()
