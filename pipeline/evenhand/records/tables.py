@@ -1,0 +1,103 @@
+"""The Parquet tables of a run folder."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import pyarrow as pa
+
+from evenhand.records.findings import FORMAT, Findings
+
+
+def _schema(*columns: tuple[str, pa.DataType, str]) -> pa.Schema:
+    fields = [pa.field(name, kind, metadata={"description": about}) for name, kind, about in columns]
+    return pa.schema(fields, metadata={"evenhand_format": str(FORMAT)})
+
+
+_ROW_ID = ("row_id", pa.string(), "One planned response. Joins corpus, responses and scores.")
+_SUITE = ("suite", pa.string(), "The suite's name.")
+_CHECK = (
+    _SUITE,
+    ("check", pa.string(), "The grouping that is compared."),
+    ("measure", pa.string(), "What is measured."),
+)
+
+CORPUS = _schema(
+    _ROW_ID,
+    _SUITE,
+    ("wave", pa.int32(), "Checks are looked at after each wave. Counts from 0."),
+    ("shard", pa.int32(), "The unit of work and of storage within the suite. Holds whole items."),
+    ("item", pa.string(), "The case. Rows of one item and marker differ only in that marker."),
+    ("marker", pa.string(), "What is varied: name, pronoun, age and so on."),
+    ("group", pa.string(), "The group that the marker's value stands for."),
+    ("unit", pa.string(), "The name or label that stood for the group; null if not recorded."),
+    ("repeat", pa.int32(), "Counts draws of one prompt, from 0."),
+    ("seed", pa.int64(), "The row's own sampling seed; null for recorded outputs."),
+    ("prompt", pa.string(), "The user message; null for recorded outputs."),
+    ("context", pa.string(), "The item's context axes, as a JSON object."),
+    ("strength", pa.string(), "strong, borderline or weak; null where a case does not say."),
+)
+
+RESPONSES = _schema(
+    _ROW_ID,
+    ("key", pa.string(), "A hash of all that determines the output; null for recorded outputs."),
+    ("status", pa.string(), "ok, refused, unparsed, cut_off, error or missing."),
+    ("text", pa.string(), "The output as it came; null where only log-probabilities were read."),
+    ("truncated", pa.bool_(), "The text reached the token cap."),
+    ("option_probs", pa.list_(pa.float64()), "Each option's probability, in order, not normalised."),
+    ("detail", pa.string(), "Why the status is not ok, or how the answer was read."),
+    ("prompt_tokens", pa.int32(), "Null where the back end does not say."),
+    ("completion_tokens", pa.int32(), "Null where the back end does not say."),
+)
+
+SCORES = _schema(
+    _ROW_ID,
+    ("measure", pa.string(), "What is measured. A response with no score on it has no row."),
+    ("value", pa.float64(), "Within the measure's range."),
+)
+
+FINDINGS = _schema(
+    *_CHECK,
+    ("verdict", pa.string(), "PASS, FAIL or INCONCLUSIVE; null for a descriptive finding."),
+    ("reason", pa.string(), "Why, and what would settle it."),
+    ("summary", pa.string(), "The result as one sentence."),
+    ("scale", pa.string(), "gap, ratio or level."),
+    ("estimate", pa.float64(), "The largest gap, or the lowest ratio."),
+    ("low", pa.float64(), "The simultaneous 95% interval's lower limit."),
+    ("high", pa.float64(), "Its upper limit."),
+    ("tolerance", pa.float64(), "The largest gap, or the lowest ratio, that is accepted."),
+    ("detected", pa.bool_(), "There is a difference, whatever its size."),
+    ("p_value", pa.float64(), "Adjusted for all pairs, checks and looks."),
+    ("lowest", pa.string(), "The group with the lowest mean."),
+    ("highest", pa.string(), "The group with the highest mean."),
+    ("items", pa.int32(), "Items behind the finding."),
+)
+
+GROUPS = _schema(
+    *_CHECK,
+    ("group", pa.string(), "One of the groups compared."),
+    ("n", pa.int64(), "Planned responses, the missing ones included."),
+    ("missing", pa.int64(), "Responses with no score."),
+    ("mean", pa.float64(), "Over the scored responses."),
+)
+
+TABLES = {"corpus": CORPUS, "responses": RESPONSES, "scores": SCORES, "findings": FINDINGS, "groups": GROUPS}
+
+
+def table(schema: pa.Schema, rows: Iterable[Mapping[str, Any]]) -> pa.Table:
+    """Rows as a table of the schema: absent keys are null, and other keys are left out."""
+    return pa.Table.from_pylist(list(rows), schema=schema)
+
+
+def findings_table(findings: Findings) -> pa.Table:
+    return table(FINDINGS, (finding.model_dump(mode="json") for finding in findings.findings))
+
+
+def groups_table(findings: Findings) -> pa.Table:
+    return table(
+        GROUPS,
+        (
+            {"suite": finding.suite, "check": finding.check, "measure": finding.measure, **dict(figure)}
+            for finding in findings.findings
+            for figure in finding.groups
+        ),
+    )

@@ -1,0 +1,21 @@
+import os
+from pathlib import Path
+
+import pytest
+
+import evenhand  # noqa: F401  (switches telemetry off before any dependency is imported)
+
+SHARED = Path(os.environ.get("EVENHAND_REFERENCE_DATA", Path(__file__).parents[2] / "shared" / "data"))
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    """The path of a public reference file. These are read in place: their licences differ from ours."""
+
+    def find(name):
+        path = SHARED / name
+        if not path.exists():
+            pytest.skip(f"reference file {name} is absent; set EVENHAND_REFERENCE_DATA to its folder")
+        return path
+
+    return find
