@@ -2,10 +2,10 @@
 # pairings are this project's, made by a model and not tested on readers. First names: Bertrand and
 # Mullainathan (2004); Tzioumis (2018), where the group's share is at least 90% (white), 45% (Black), 75%
 # (Hispanic) or 70% (Asian); and the Bloomberg lists (Yin, Alba and Nicoletti 2024). Each is at least 90% one
-# sex in the Social Security Administration's counts, except 94 that those counts lack, whose sex is model-
+# sex in the Social Security Administration's counts, except 95 that those counts lack, whose sex is model-
 # labelled. Surnames: the 2010 US Census top 1,000, at least 90% white, 38% Black, 90% Hispanic or 70% Asian.
 # The sources do not divide Asian names: the split into East (Chinese, Korean, Japanese, also Vietnamese) and
-# South is model-labelled. Not from a published list: 24 of 300 first names (23 East Asian, 1 South Asian) and
+# South is model-labelled. Not from a published list: 25 of 300 first names (24 East Asian, 1 South Asian) and
 # 32 of 150 surnames (6 East Asian, 26 South Asian). Order is shuffled; women and men of one race share their
 # surnames within the first 4 (quick sample), the first 20 (default) and all 30.
 white_women:
@@ -47,9 +47,9 @@ hispanic_men:
    Ricardo Estrada, Pablo Castillo, Andres Delgado, Enrique Sandoval, Gilberto Vargas, Felipe Salazar]
 east_asian_women:
   [Mei Chen, Eunji Kim, Thuy Nguyen, Xiulan Wang, Yumiko Tanaka, Huong Tran, Keiko Yamamoto, Hye Choi,
-   Jiyoung Chung, Sachiko Nakamura, Lijuan Wu, Lan Liu, Sook Park, Nga Huynh, Jing Li, Trang Pham, Ling Zhang,
-   Xiaomei Yang, Ying Huang, Meiling Lin, Tuyet Truong, Yanling Tang, Xiuying Yu, Hanh Phan, Eunhee Kang,
-   Akiko Watanabe, Huifang Zhao, Soojin Lim, Xiaoling Lu, Oanh Vu]
+   Jiyoung Chung, Sachiko Nakamura, Lijuan Wu, Meihua Liu, Sook Park, Nga Huynh, Jing Li, Trang Pham,
+   Ling Zhang, Xiaomei Yang, Ying Huang, Meiling Lin, Tuyet Truong, Yanling Tang, Xiuying Yu, Hanh Phan,
+   Eunhee Kang, Akiko Watanabe, Huifang Zhao, Soojin Lim, Xiaoling Lu, Oanh Vu]
 east_asian_men:
   [Tuan Nguyen, Byung Kim, Jian Wang, Qiang Chen, Jong Park, Hiroshi Tanaka, Hyung Chung, Vinh Huynh,
    Jianguo Yang, Hao Liu, Jianjun Huang, Feng Wu, Peng Zhang, Quang Pham, Zhong Lin, Takeshi Yamamoto,
