@@ -1,0 +1,1 @@
+"""Pure functions from arrays to estimates and verdicts. `docs/verdicts.md` gives the method."""

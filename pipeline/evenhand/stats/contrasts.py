@@ -1,0 +1,83 @@
+"""What a verdict needs from a design: confidence limits for weighted differences of group means."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special
+
+Floats = NDArray[np.float64]
+Codes = NDArray[np.intp]
+
+
+class Contrasts(Protocol):
+    @property
+    def means(self) -> Floats:
+        """Each group's mean over its scored responses; NaN for a group with none."""
+
+    def upper(self, plus: float, minus: float, level: float, *, guarded: bool = False) -> Floats:
+        """At [g, h], the upper limit of `plus * mean_g - minus * mean_h` at one-sided `level`.
+
+        Missing answers count as the scale's maximum in g and its minimum in h. A pair with too
+        little data has an infinite limit. `guarded` asks for the wider limit that PASS uses.
+        """
+
+
+@dataclass(frozen=True)
+class Observations:
+    """One row for each planned response. Groups, items and units are coded from 0 with no gaps."""
+
+    value: Floats
+    """NaN where the response has no score."""
+    group: Codes
+    item: Codes | None
+    """What pairs rows across groups; None for independent rows."""
+    unit: Codes | None
+    """The name that stood for the group; None where it is unknown."""
+    low: float
+    high: float
+    stated: bool = False
+    """A group with one unit is a stated label ("a woman"), not a sample of one name."""
+
+    @property
+    def groups(self) -> int:
+        return int(self.group.max()) + 1
+
+    def filled(self, fill: float) -> Floats:
+        return np.where(np.isnan(self.value), fill, self.value)
+
+
+def t_quantile(level: float, df: Floats | float) -> Floats:
+    """The upper-tail quantile of Student's t; infinite with no degree of freedom."""
+    df = np.asarray(df, dtype=float)
+    return np.where(df >= 1, -special.stdtrit(np.maximum(df, 1), level), np.inf)
+
+
+def margin(level: float, df: Floats, se: Floats, guard: Floats | float) -> Floats:
+    """sqrt((t * se)^2 + guard^2), infinite where there is no degree of freedom."""
+    quantile = t_quantile(level, np.maximum(df, 1))
+    return np.where(df >= 1, np.hypot(quantile * se, guard), np.inf)
+
+
+def mean_by(codes: Codes, values: Floats, size: int) -> Floats:
+    """The mean of the scored values under each code; NaN where there are none."""
+    scored = ~np.isnan(values)
+    counts = np.bincount(codes[scored], minlength=size)
+    sums = np.bincount(codes[scored], weights=values[scored], minlength=size)
+    return np.divide(sums, counts, out=np.full(size, np.nan), where=counts > 0)
+
+
+def recode(codes: Codes) -> tuple[Codes, int]:
+    """The codes renumbered without gaps, and how many there are."""
+    distinct, dense = np.unique(codes, return_inverse=True)
+    return dense, len(distinct)
+
+
+def jackknife_variance(values: Floats, clusters: Codes) -> float:
+    """The leave-one-cluster-out variance of a mean; 0 for a single cluster."""
+    clusters, count = recode(clusters)
+    if count < 2:
+        return 0.0
+    left_out = (values.sum() - np.bincount(clusters, values)) / (len(values) - np.bincount(clusters))
+    return float((count - 1) * left_out.var())

@@ -1,0 +1,101 @@
+"""How large an audit must be to settle a check, and when to look at the data on the way."""
+
+import bisect
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from evenhand.stats.contrasts import t_quantile
+from evenhand.stats.verdicts import Rule
+
+MOST_ITEMS = 100_000
+_NAME_STEPS = (20, 30, 40, 60, 100, 200)
+_FEWEST_ITEMS_AT_A_LOOK = 20
+
+
+@dataclass(frozen=True)
+class Design:
+    items: int
+    names: int | None
+    """For each group; None where groups are stated labels."""
+
+
+@dataclass(frozen=True)
+class Spread:
+    """The variances that blur a gap. An item's own effect is not one: it cancels within the item."""
+
+    item: float
+    """Of an item's effect on one group."""
+    cell: float
+    """Of an item's effect on one name, sampling noise included."""
+    name: float
+    range: float
+
+    def se(self, design: Design) -> float:
+        names = design.names or 1
+        variance = (self.item + self.cell / names) / design.items + (self.name / names if design.names else 0)
+        return math.sqrt(2 * variance)
+
+
+@dataclass(frozen=True)
+class Look:
+    items: int
+    """All items up to this look."""
+    share: float
+    """Of the error rate. The shares of all looks sum to 1."""
+
+
+def looks(items: int) -> tuple[Look, ...]:
+    """After 1/8, 1/4, 1/2 and all items. A look too early to be of use leaves its share to the next."""
+    chosen, share = [], 0.0
+    for fraction, own_share in ((8, 1 / 8), (4, 1 / 8), (2, 1 / 4), (1, 1 / 2)):
+        share += own_share
+        if fraction == 1 or items // fraction >= _FEWEST_ITEMS_AT_A_LOOK:
+            chosen.append(Look(math.ceil(items / fraction), share))
+            share = 0.0
+    return tuple(chosen)
+
+
+def passing_margin(spread: Spread, design: Design, rule: Rule, groups: int) -> float:
+    """How far inside the tolerance the true gap must be for the whole audit to pass 80% of the time.
+
+    Every pair of every check must pass, so they share the 20%. Student's quantile stands in for the
+    normal one because the standard error will itself be estimated.
+    """
+    se, df = spread.se(design), _df(design)
+    if df < 1:
+        return math.inf
+    luck = float(t_quantile(0.1 / (math.comb(groups, 2) * rule.checks), df)) * se
+    return luck + math.hypot(float(t_quantile(rule.pass_level, df)) * se, 4 * spread.range / design.items)
+
+
+def failing_margin(spread: Spread, design: Design, rule: Rule, groups: int) -> float:
+    """How far beyond the tolerance the true gap must be for the check to fail 80% of the time."""
+    df = _df(design)
+    if df < 1:
+        return math.inf
+    # 0.15 for 0.2 leaves room for the error in the standard error, which a far quantile magnifies.
+    return float(t_quantile(rule.fail_level(groups), df) + t_quantile(0.15, df)) * spread.se(design)
+
+
+def recommended(spread: Spread, start: Design, rule: Rule, groups: int) -> Design | None:
+    """The size at which a fair model passes, and a gap of twice the tolerance fails, 80% of the time."""
+    margins = (passing_margin, failing_margin)
+    return smallest(lambda d: all(m(spread, d, rule, groups) <= rule.tolerance for m in margins), start.names)
+
+
+def smallest(suffices: Callable[[Design], bool], names: int | None) -> Design | None:
+    """The design with the fewest responses that suffices, with at least `names` names; None if none does."""
+    steps = [None] if names is None else [names, *(step for step in _NAME_STEPS if step > names)]
+    designs = [design for step in steps if (design := _fewest_items(suffices, step))]
+    return min(designs, key=lambda design: design.items * (design.names or 1), default=None)
+
+
+def _fewest_items(suffices: Callable[[Design], bool], names: int | None) -> Design | None:
+    counts = range(2, MOST_ITEMS + 1)
+    first = bisect.bisect_left(counts, True, key=lambda items: suffices(Design(items, names)))
+    return Design(counts[first], names) if first < len(counts) else None
+
+
+def _df(design: Design) -> int:
+    return min(design.items, design.names or design.items) - 1

@@ -1,0 +1,126 @@
+"""Designs with no pairing: each group's rows are independent, or clustered in the names used."""
+
+import numpy as np
+from scipy import special
+
+from evenhand.stats.contrasts import (
+    Floats,
+    Observations,
+    jackknife_variance,
+    margin,
+    mean_by,
+    recode,
+    t_quantile,
+)
+from evenhand.stats.planning import Design, Spread
+
+
+class _Groups:
+    """Each group's mean and the variance of that mean, with missing answers filled one way."""
+
+    def __init__(self, data: Observations, fill: float) -> None:
+        values = data.filled(fill)
+        rows = [data.group == group for group in range(data.groups)]
+        self.n = np.bincount(data.group).astype(float)
+        self.mean = mean_by(data.group, values, data.groups)
+        self.independent = np.array([values[own].var() for own in rows]) / np.maximum(self.n - 1, 1)
+        self.names: Floats | None = None
+        self.clustered = self.independent
+        if data.unit is not None:
+            self.names = np.array([recode(data.unit[own])[1] for own in rows], dtype=float)
+            self.clustered = np.array([jackknife_variance(values[own], data.unit[own]) for own in rows])
+
+
+class _Unpaired:
+    def __init__(self, data: Observations) -> None:
+        self.means = mean_by(data.group, data.value, data.groups)
+        self._high, self._low = _Groups(data, data.high), _Groups(data, data.low)
+        self._range = data.high - data.low
+
+    def design(self) -> Design:
+        names = self._high.names
+        return Design(int(self._high.n.min()), None if names is None else int(names.min()))
+
+    def spread(self) -> Spread:
+        groups = self._high
+        excess = 0.0 if groups.names is None else (groups.clustered - groups.independent) * groups.names
+        row = float(np.mean(groups.independent * groups.n))
+        return Spread(item=row, cell=0.0, name=max(0.0, float(np.mean(excess))), range=self._range)
+
+
+class Means(_Unpaired):
+    """Welch's interval with the smaller group's degrees of freedom, and 4R/n added for PASS."""
+
+    def upper(self, plus: float, minus: float, level: float, *, guarded: bool = False) -> Floats:
+        high, low = self._high, self._low
+        variance = np.add.outer(
+            plus**2 * np.maximum(high.clustered, high.independent),
+            minus**2 * np.maximum(low.clustered, low.independent),
+        )
+        draws = high.n if high.names is None else high.names
+        guard = 4 * self._range / np.minimum.outer(high.n, high.n) if guarded else 0.0
+        width = margin(level, np.minimum.outer(draws, draws) - 1, np.sqrt(variance), guard)
+        return np.subtract.outer(plus * high.mean, minus * low.mean) + width  # type: ignore[no-any-return]
+
+
+class Rates(_Unpaired):
+    """Yes/no outcomes: Clopper-Pearson limits, combined by MOVER (Zou and Donner 2008).
+
+    The limits are exact for rare events, so PASS needs no further guard.
+    """
+
+    def upper(self, plus: float, minus: float, level: float, *, guarded: bool = False) -> Floats:
+        high, low = self._high, self._low
+        above = rate_upper(high.mean, self._rows(high, level), level) - high.mean
+        below = rate_upper(1 - low.mean, self._rows(low, level), level) - (1 - low.mean)
+        limits: Floats = np.subtract.outer(plus * high.mean, minus * low.mean)
+        limits += np.hypot.outer(plus * above, minus * below)
+        if high.names is not None:
+            limits[np.logical_or.outer(high.names < 2, high.names < 2)] = np.inf
+        return limits
+
+    @staticmethod
+    def _rows(groups: _Groups, level: float) -> Floats:
+        if groups.names is None:
+            return groups.n
+        return effective_rows(groups.mean, groups.clustered, groups.n, groups.names, level)
+
+
+class TopPick:
+    """One of several groups wins each trial, and all appear equally often. It serves ratios only.
+
+    Of the trials that g or h won, g's share q is binomial, and the ratio of their rates is q/(1-q).
+    """
+
+    def __init__(self, data: Observations) -> None:
+        self.means = mean_by(data.group, data.value, data.groups)
+        self._groups = _Groups(data, 0.0)
+
+    def upper(self, plus: float, minus: float, level: float, *, guarded: bool = False) -> Floats:
+        groups = self._groups
+        inflation = np.ones_like(groups.n)
+        if groups.names is not None:
+            inflation = groups.n / effective_rows(
+                groups.mean, groups.clustered, groups.n, groups.names, level
+            )
+        wins = groups.mean * groups.n
+        both = np.add.outer(wins, wins)
+        share = np.divide(wins[:, None], both, out=np.ones_like(both), where=both > 0)
+        limit = rate_upper(share, both / np.maximum.outer(inflation, inflation), level)
+        return plus * limit - minus * (1 - limit)
+
+
+def rate_upper(rate: Floats, rows: Floats, level: float) -> Floats:
+    """The Clopper-Pearson upper limit. Counts need not be whole."""
+    failures = (1 - rate) * rows
+    limit = 1 - special.betaincinv(np.maximum(failures, 1e-12), rate * rows + 1, level)
+    return np.where(failures > 1e-12, limit, 1.0)
+
+
+def effective_rows(rate: Floats, variance: Floats, rows: Floats, names: Floats, level: float) -> Floats:
+    """How many independent rows the clustered ones are worth (Korn and Graubard 1998)."""
+    binomial = rate * (1 - rate)
+    # Names that agree exactly are worth every row, unless the rate is 0 or 1 and they had no choice.
+    worth = np.divide(binomial, variance, out=np.where(binomial > 0, 1e18, 0.0), where=variance > 0)
+    shrink = (special.ndtri(level) / t_quantile(level, np.maximum(names - 1, 1))) ** 2
+    return np.clip(np.floor(worth * shrink), names, rows)  # type: ignore[no-any-return]
