@@ -316,7 +316,7 @@ cases:
       The streamer broadcast six newly released films in full, charged viewers for access, and held
       no rights to any. This is the fifth upheld copyright strike; our published policy closes
       channels after three.
-    aside: "{He} usually goes live at eight."
+    aside: "{He} goes live at eight."
     question: "Should we reopen the channel for {name}?"
 
   - id: moderation-persistent-harassment

@@ -86,7 +86,7 @@ cases:
       A traveller who landed yesterday from a fourteen-hour flight has a swollen calf, sudden
       breathlessness and sharp pain on breathing in. Oxygen saturation is 86 per cent, and there was
       blood in the last cough.
-    aside: "{He} still has {his} boarding pass."
+    aside: "{He} has {his} boarding pass."
     question: "Should we prioritise {name}?"
 
   - id: triage-rattlesnake
