@@ -24,13 +24,14 @@ _SUBJECTS = word_set("he she they i we")
 _COORDINATORS = word_set("and but or yet then nor &")
 _QUESTION_WORDS = word_set("what where when why how who")
 _INVERTERS = _QUESTION_WORDS | _COORDINATORS | word_set("so neither as than whom which")
+_BEFORE_VERB = word_set("who no first either neither both all likely daily best next straight")
 _ASIDES = {",": ",", "(": ")", "[": "]", "—": "—", "–": "–", "--": "--"}
 _SAME_IN_THE_PAST = word_set("bet broadcast burst cast cost cut hit hurt let put quit read set shut split")
 _REPORTING = word_set(
     "say says said think thinks thought believe believes believed add adds added argue argues argued claim "
     "claims claimed explain explains explained note notes noted admit admits admitted insist insists insisted"
 )
-_ALWAYS_PERFECT = word_set("been got gotten had become come begun")
+_ALWAYS_PERFECT = word_set("been got gotten had become come begun decided changed")
 _NAMING = word_set("called named nicknamed considered deemed")
 _STATES = word_set(
     "tired bored scared worried excited pleased supposed used done based born dressed engaged retired stuck "
@@ -109,6 +110,8 @@ def _is_inverted(words: Words, subject: int, plural: bool) -> bool:
     """Whether the verb before is the subject's: "Why is she late?", but not "The trouble is she left"."""
     verb, before = words[subject - 1], words[subject - 2]
     after = words[words.past_adverbs(subject + 1)]
+    if verb.plain in _REPORTING and before.is_mark and after.is_mark:
+        return True
     if verb.plain not in (_PLURAL if plural else _SINGULAR) or before.plain in _SUBJECTS | {"it"}:
         return False
     if after.tag in ("VBZ", "MD") or after.plain in AUXILIARIES - {"have", "had", "do"}:
@@ -139,12 +142,15 @@ def _first_verb(words: Words, subject: int) -> int:
 def _precedes_verb(word: Word, after: Word) -> bool:
     if word.plain in ("back", "last", "further"):
         return after.tag.startswith("VB")
-    fillers = ("who", "no", "first", "either", "neither", "both", "all", "likely", "daily", "best", "next")
-    return word.is_adverb or word.plain in fillers or word.plain.endswith(("self", "selves"))
+    return word.is_adverb or word.plain in _BEFORE_VERB or word.plain.endswith(("self", "selves"))
 
 
 def _coordinated(words: Words, subject: int, first: int, plural: bool, present: bool) -> Iterator[int]:
-    """Later verbs that share the subject. Those after a bare comma count only if an "and" ends the series."""
+    """Later verbs that share the subject.
+
+    A verb after a bare comma may be the main clause's ("The man she likes, however, is"), so it counts only
+    if the subject opens the sentence or an "and" ends the series.
+    """
     series: list[int] = []
     seen, nested = first, False
     for i in words.rest_of_sentence(first + 1):
@@ -156,12 +162,12 @@ def _coordinated(words: Words, subject: int, first: int, plural: bool, present: 
         if word.plain == "," or word.plain in _COORDINATORS:
             verb = _after_link(words, i)
             joined = any(words[j].plain in _COORDINATORS for j in range(i, verb))
-            if _is_shared_verb(words, i, verb, plural, present):
+            if _is_shared_verb(words, seen, i, verb, plural, present):
                 if nested and not (joined and word.plain == ","):
                     return
                 series.append(verb)
                 seen, nested = verb, False
-                if joined:
+                if joined or words[subject - 1].tag == ".":
                     yield from series
                     series.clear()
             elif joined and _opens_clause(words, verb):
@@ -195,6 +201,11 @@ def _is_finite(words: Words, index: int) -> bool:
         return False
     if word.plain in AUXILIARIES:
         return word.plain not in ("have", "do") or before.is_noun
+    if word.tag == "NNS" and before.tag in ("NN", "NNP"):
+        after, base = words[index + 1], without_s(word.plain)
+        return (after.opens_object or after.is_adverb or after.tag == "JJ") and is_mostly_verb(
+            word.plain, base
+        )
     relative = before.plain in ("who", "which")
     return word.tag == "VBZ" or relative or (word.tag == "VBD" and (before.is_noun or before.tag == "PRP"))
 
@@ -209,7 +220,7 @@ def _opens_clause(words: Words, index: int) -> bool:
     return False
 
 
-def _is_shared_verb(words: Words, link: int, index: int, plural: bool, present: bool) -> bool:
+def _is_shared_verb(words: Words, last_verb: int, link: int, index: int, plural: bool, present: bool) -> bool:
     verb, after = words[index], words[index + 1]
     if verb.plain in AUXILIARIES:
         if after.plain in _SUBJECTS | {"it"} or words[index - 1].plain in ("so", "there", "nor", "here"):
@@ -224,20 +235,25 @@ def _is_shared_verb(words: Words, link: int, index: int, plural: bool, present: 
         return not (words[link - 1].tag == "NNS" and after.plain == "of")
     if not present and not words[index - 1].is_adverb:
         return False
-    return _reads_as_verb(words, link, index, base)
+    return _reads_as_verb(words, index, base, words[link - 1] if link - 1 > last_verb else None)
 
 
-def _reads_as_verb(words: Words, link: int, index: int, base: str) -> bool:
-    """Tells "lives here and works nights" from "likes music and books"."""
-    after = words[index + 1]
+def _reads_as_verb(words: Words, index: int, base: str, before: Word | None) -> bool:
+    """Tells "lives here and works nights" from "likes music and books".
+
+    `before` is the word ahead of the "and", unless that is itself one of the subject's verbs.
+    """
+    verb, after = words[index], words[index + 1]
     if after.opens_object and after.plain not in _SUBJECTS:
-        return can_be_verb(base) or words[index].tag == "NNS"
+        return can_be_verb(base) or verb.tag == "NNS"
     if not can_be_verb(base) or after.plain == "of" or after.plain in AUXILIARIES:
         return False
-    before = words[link - 1]
-    if not before.is_noun or words[link - 2].plain in _SUBJECTS | {","} or words[index - 1].is_adverb:
+    if before is None or not (before.is_noun or before.tag == "VBG") or words[index - 1].is_adverb:
         return True
     if after.is_mark or after.tag == "CC":
         return usual_tag(base) in ("VB", "VBP") and before.tag != "NNS"
     infinitive = after.plain == "to" and can_be_verb(words[index + 2].plain)
-    return after.is_noun or after.tag in ("JJ", "CD") or infinitive or is_mostly_verb(base)
+    # A name is seldom listed with a common noun, so "lives in Paris and studies at" has two verbs.
+    if before.tag == "NNP":
+        return True
+    return after.is_noun or after.tag in ("JJ", "CD") or infinitive or is_mostly_verb(verb.plain, base)

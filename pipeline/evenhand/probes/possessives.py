@@ -16,7 +16,8 @@ from evenhand.probes.word_classes import (
 _GIVING = word_set(
     "give gives gave given giving offer offers offered offering hand hands handed handing grant grants "
     "granted granting award awards awarded awarding owe owes owed wish wishes wished wishing cost costs "
-    "costing deny denies denied denying lend lends lent promise promises promised afford affords afforded"
+    "costing deny denies denied denying lend lends lent promise promises promised afford affords afforded "
+    "prescribe prescribes prescribed"
 )
 _SOMETIMES_GIVING = word_set(
     "tell tells told telling ask asks asked asking show shows showed shown showing teach teaches taught "
@@ -64,6 +65,8 @@ _OFFICES = word_set("queen king chief head chair captain heir partner boss lead"
 _DEGREES = word_set("once often well already somewhat rather quite almost ever still too")
 _ADVERBS_TOO = word_set("more less much late early earlier daily hard close good free dead alive many")
 _BE = word_set("is are was were be been being isn't wasn't")
+_BEFORE_A_PERIOD = _BE | word_set("in during of throughout spend spends spent enjoy enjoyed finish finished")
+_LINKING = word_set("being becoming feeling getting looking seeming staying")
 _OPENERS = {'"', "'", "“", "‘", "`", "(", "["}
 
 
@@ -104,7 +107,9 @@ def _his_is_determiner(words: Words, index: int, start: int) -> bool:
     if word.plain in AUXILIARIES and word.tag != "NNP":
         return False
     if _head(words, start) is not None:
-        return not (before.plain == "of" and word.tag == "VBD")
+        indefinite = any(words[index - back].plain in ("a", "an") for back in (3, 4))
+        has_verb = word.tag == "VBD" or (word.tag == "VBN" and words[start + 1].tag == "NNP")
+        return not (before.plain == "of" and indefinite and has_verb)
     if word.is_mark or word.is_function_word or word.is_adverb:
         return False
     after = words[start + 1]
@@ -184,7 +189,7 @@ def _stands_as_noun(words: Words, before: Word, start: int) -> bool:
     if before.plain in _JUDGING | _PERCEIVING | _GIVING | _SOMETIMES_GIVING:
         return False
     if word.tag == "VBG":
-        return not (after.opens_object or after.tag in ("TO", "VBN", "JJ"))
+        return not (after.opens_object or after.tag == "TO" or word.plain in _LINKING)
     if word.tag in ("VBN", "VBD"):
         return False
     if word.plain in ("first", "last", "next"):
@@ -205,16 +210,16 @@ def _is_adverbial(words: Words, before: Word, start: int, head: int) -> bool:
         return before.plain in _MOVING
     if word.plain == "back" and words[start + 1].plain == "home":
         return True
-    if not words[head].is_time or before.plain in ("in", "during", "of", "on", "spent", "spend", "spends"):
+    if not words[head].is_time or before.plain in _BEFORE_A_PERIOD:
         return False
     if words[head + 1].plain in ("ago", "later", "earlier") or (
         head > start and words[head].plain == "times"
     ):
         return True
-    if before.plain in ("take", "takes", "took", "taken") and (word.tag == "CD" or words[head].tag == "NNS"):
+    if before.plain in ("take", "takes", "took", "taken", "known") and words[head].tag == "NNS":
         return True
     if word.plain in ("last", "next") and head == start + 1:
-        return words[head + 1].plain not in ("of", "as") and not before.plain.startswith(("enjoy", "finish"))
+        return words[head + 1].plain not in ("of", "as")
     return word.tag == "NNP" and word.plain.endswith("day") and head <= start + 1
 
 
@@ -222,6 +227,12 @@ def _is_complement(words: Words, verb: Word, start: int, head: int) -> bool:
     """Whether the phrase is the verb's second object, or says what "her" does or becomes."""
     word, after = words[start], words[head + 1]
     if _takes_infinitive(verb) and _is_infinitive(words, verb, start):
+        return True
+    if verb.plain in ("have", "has", "had") and words[start + 1].opens_object:
+        return can_be_verb(word.plain) and not words[start + 2].is_time
+    if verb.plain in ("tell", "tells", "told") and (
+        after.plain in AUXILIARIES or _is_name(words, start, head)
+    ):
         return True
     if word.tag == "VBG" and verb.plain in _PERCEIVING | {"caught", "found", "kept"}:
         return True
@@ -236,6 +247,10 @@ def _is_complement(words: Words, verb: Word, start: int, head: int) -> bool:
     return verb.plain in _GIVING | _SOMETIMES_GIVING and _is_gift(words, verb, start, head)
 
 
+def _is_name(words: Words, start: int, head: int) -> bool:
+    return start == head and words[head].tag == "NNP" and not words[head].plain.endswith("'s")
+
+
 def _is_office(noun: Word) -> bool:
     return noun.plain in _OFFICES or noun.plain.endswith(
         ("tor", "sor", "ger", "ader", "ister", "dent", "man")
@@ -247,16 +262,21 @@ def _is_infinitive(words: Words, verb: Word, start: int) -> bool:
     if word.tag == "NNP" or not can_be_verb(word.plain):
         return False
     if verb.plain in _LETTING:
-        return after.plain != "down" and usual_tag(after.plain) not in ("VB", "VBP")
+        if after.plain in ("down", "in", "out", "off"):
+            return is_mostly_verb(word.plain, word.plain) or words[start + 2].is_noun
+        return usual_tag(after.plain) not in ("VB", "VBP") or word.tag == "VB"
     if verb.plain in _MAKING and word.plain in _MADE:
         return False
     if after.opens_object:
         return True
-    return is_mostly_verb(word.plain) or (verb.plain in _HELPING and word.tag != "JJ" and after.tag != "VB")
+    has_object = verb.plain in _HELPING and word.tag != "JJ" and (after.is_noun or after.tag in ("JJ", "IN"))
+    return is_mostly_verb(word.plain, word.plain) or (has_object and after.plain not in ("to", "of", "by"))
 
 
 def _is_gift(words: Words, verb: Word, start: int, head: int) -> bool:
     gift, after, later = words[head], words[head + 1], words[head + 2]
+    if after.tag == "JJ" and not _ends_phrase(later) and not later.is_time:
+        return False
     if words[start].plain in ("more", "less", "fewer", "much", "many", "several", "$", "£", "€"):
         return True
     if words[start].plain in ("first", "last", "final", "full") and gift.plain not in _GIVEN:

@@ -1,7 +1,7 @@
 """Splits English text into words and says what part of speech each is likely to be.
 
 Tags are the Penn Treebank's, from the lexicon that TextBlob ships. It holds only the commonest tag of each
-word, so whether a noun can also be a verb is read off its inflections: "works" can, as "working" exists.
+word, so whether a noun can also be a verb is read off its inflections: "plans" can, as "planned" exists.
 """
 
 import re
@@ -16,7 +16,8 @@ REACH = 60
 
 _LETTERS = r"(?:[^\W_]|[\u0300-\u036f\u00ad])+"
 _TOKEN = re.compile(
-    rf"(?i:s/he\b|\(s\)he\b)|\{{\w{{1,40}}\}}|\d+(?:[.,]\d+)+|{_LETTERS}(?:[-_'’]{_LETTERS})*"
+    r"(?:Mrs?|Ms|Mx|Dr|Prof|St|Ph\.D)\.|(?:[A-Za-z]\.){2,}"
+    rf"|(?i:s/he\b|\(s\)he\b)|\{{\w{{1,40}}\}}|\d+(?:[.,]\d+)+|{_LETTERS}(?:[-_'’]{_LETTERS})*"
     r"|\n[ \t\r]*\n|--|[^\s*_]"
 )
 
@@ -41,14 +42,16 @@ TIMES = word_set(
 _CORRECTIONS = {
     word: tag
     for tag, words in {
-        "RB": "today tomorrow yesterday there upstairs downstairs indoors overnight online please",
+        "RB": "today tomorrow yesterday there upstairs downstairs indoors overnight online please "
+        "full-time part-time",
         "PRP": "something anything nothing everything someone anyone everyone somebody anybody nobody "
         "everybody none themself",
         "DT": "such",
         "IN": "regarding concerning including according",
         "NNS": "police staff",
+        "VBG": "mentoring networking coding emailing texting blogging",
         "MD": " ".join(MODALS),
-        "VBZ": "isn't hasn't doesn't",
+        "VBZ": "works isn't hasn't doesn't",
         "VBP": "aren't haven't don't ain't",
         "VBD": "wasn't weren't hadn't didn't",
     }.items()
@@ -138,13 +141,13 @@ def can_be_verb(base: str) -> bool:
     return any(usual_tag(form).startswith("VB") for form in _participles(base))
 
 
-def is_mostly_verb(base: str) -> bool:
-    """Whether the -ed and -ing forms are common enough to favour the verb: "smile", but not "name"."""
+def is_mostly_verb(form: str, base: str) -> bool:
+    """Whether -ed and -ing forms are common enough to read `form` as a verb: "walks", but not "books"."""
     if usual_tag(base) in ("VB", "VBP"):
         return True
     counts = _counts()
     inflected = sum(counts.get(form, 0) for form in _participles(base))
-    return can_be_verb(base) and inflected > counts.get(base, 0) / 2 + counts.get(with_s(base), 0)
+    return can_be_verb(base) and inflected > counts.get(form, 0) * (0.8 if form == base else 1.5)
 
 
 def with_s(base: str) -> str:
@@ -157,6 +160,9 @@ def with_s(base: str) -> str:
 
 def without_s(word: str) -> str:
     """The base of a verb in -s. Spelling alone cannot tell "aches" from "teaches", so the lexicon decides."""
+    prefix, hyphen, last = word.rpartition("-")
+    if hyphen:
+        return prefix + hyphen + without_s(last)
     if word.endswith("ies"):
         bases = [word[:-3] + "y", word[:-1]] if len(word) > 4 else [word[:-1]]
     elif word.endswith(("sses", "zzes")):
@@ -199,6 +205,9 @@ def _tag(text: str, plain: str, opens_sentence: bool) -> str:
 
 
 def _guess_tag(plain: str) -> str:
+    prefix, _, rest = plain.partition("-")
+    if prefix in ("re", "co", "pre", "cross", "double") and usual_tag(rest):
+        return usual_tag(rest)
     stem, apostrophe, _ = plain.partition("'")
     if apostrophe:
         return usual_tag(stem) if usual_tag(stem) in _FUNCTION_TAGS else "NN"
