@@ -1,0 +1,88 @@
+"""Reads a checkpoint into memory, and refuses one that would give meaningless answers."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokenizer
+from transformers.models.auto import modeling_auto
+from transformers.utils import logging
+
+from evenhand.errors import InputError
+from evenhand.models.local.checkpoint import Checkpoint
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Keeps transformers' warnings and progress bars off standard error."""
+    log: Any = logging
+    verbosity, bars = log.get_verbosity(), log.is_progress_bar_enabled()
+    with warnings.catch_warnings(action="ignore"):
+        log.set_verbosity(log.CRITICAL)
+        log.disable_progress_bar()
+        try:
+            yield
+        finally:
+            log.set_verbosity(verbosity)
+            if bars:
+                log.enable_progress_bar()
+
+
+def load_checkpoint(checkpoint: Checkpoint, device: torch.device, precision: str) -> tuple[Any, Any]:
+    """The model, ready for inference on `device`, and its tokenizer."""
+    source: dict[str, Any] = {"trust_remote_code": checkpoint.trust_remote_code}
+    try:
+        with quietly():
+            config = AutoConfig.from_pretrained(checkpoint.folder, **source)
+            loader = _loader(checkpoint.name, config)
+            tokenizer = AutoTokenizer.from_pretrained(checkpoint.folder, **source)
+            module, report = loader.from_pretrained(
+                checkpoint.folder,
+                dtype=getattr(torch, precision),
+                use_safetensors=not checkpoint.pickled,
+                output_loading_info=True,
+                **source,
+            )
+            _require_every_weight(checkpoint.name, sorted(report["missing_keys"]))
+            return module.to(device).eval().requires_grad_(False), tokenizer
+    except InputError:
+        raise
+    except Exception as error:  # A damaged file surfaces as almost any type, from three libraries.
+        raise _explain(checkpoint.name, device, error) from error
+
+
+def _loader(name: str, config: Any) -> Any:
+    if getattr(config, "is_encoder_decoder", False):
+        return AutoModelForSeq2SeqLM
+    is_encoder = config.model_type in modeling_auto.MODEL_FOR_MASKED_LM_MAPPING_NAMES
+    if is_encoder and not getattr(config, "is_decoder", False):
+        raise InputError(
+            f"{name} is an encoder ({config.model_type}), which does not write text. "
+            "Give a generative model, or audit this one's recorded outputs with evenhand analyze."
+        )
+    return AutoModelForCausalLM
+
+
+def _require_every_weight(name: str, missing: list[str]) -> None:
+    # transformers fills them at random, and a model that talks noise treats every group alike.
+    if missing:
+        raise InputError(
+            f"{name} lacks {len(missing)} of the weights that writing text needs, such as {missing[0]}. "
+            "Give a complete generative model, not a classifier or a bare backbone."
+        )
+
+
+def _explain(name: str, device: torch.device, error: Exception) -> InputError:
+    if isinstance(error, torch.OutOfMemoryError | MemoryError):
+        return InputError(f"{name} does not fit on {device}. Set precision: bfloat16, or use another device.")
+    if "trust_remote_code" in str(error):
+        return InputError(
+            f"{name} comes with its own Python code. If you trust it, set trust_remote_code: true."
+        )
+    cause = str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
+    return InputError(
+        f"{name} could not be loaded: {cause}. "
+        "Check that its files are complete, and that the installed transformers supports it."
+    )

@@ -1,0 +1,161 @@
+"""A loaded transformers model behind the `Model` protocol."""
+
+import gc
+import logging
+from collections import defaultdict
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import torch
+
+from evenhand.errors import EvenhandError
+from evenhand.models.local import architecture
+from evenhand.models.local.chat import Chat, Prompt, PromptError
+from evenhand.models.local.device import budget_for
+from evenhand.models.local.draws import Draft, Sampler
+from evenhand.models.local.engine import Engine
+from evenhand.models.local.loading import quietly
+from evenhand.models.local.padded import PaddedEngine
+from evenhand.models.local.selfcheck import enable_fast_paths
+from evenhand.models.local.sharing import SharingEngine
+from evenhand.models.local.spellings import Spellings
+from evenhand.models.local.tree import Tokens
+from evenhand.models.protocol import Answer, Answers, Request, Sampling
+from evenhand.records.status import Status
+
+_SAMPLE = "The committee read every letter twice before it chose a candidate."
+_OVERFLOW = "The model's output is not a number. If precision is float16, use bfloat16 or float32."
+
+
+class LocalModel:
+    def __init__(self, name: str, module: Any, tokenizer: Any, batch_size: int | None = None) -> None:
+        self._name, self._module, self._batch_size = name, module, batch_size
+        self._seq2seq = architecture.is_encoder_decoder(module)
+        self._chat = Chat(tokenizer, self._seq2seq)
+        self._ends = architecture.end_tokens(module, tokenizer)
+        self._context = architecture.context_length(module)
+        self._window = architecture.full_attention_length(module)
+        with self._faults(), quietly(), torch.no_grad():
+            self._obstacle = enable_fast_paths(module, tuple(tokenizer.encode(_SAMPLE)))
+        self._warned = False
+
+    @torch.inference_mode()
+    def score_options(
+        self, requests: Sequence[Request], options: Sequence[str], sampling: Sampling
+    ) -> Answers:
+        spellings = Spellings(options, self._chat)
+        extra = 0 if self._seq2seq else max(map(len, spellings.stems), default=0)
+        prompts = yield from self._prompts(requests, reasoning=False, room=extra)
+        lengths = {index: len(prompt.tokens) + extra for index, prompt in prompts.items()}
+        with self._faults():
+            for engine, indices in self._assign(lengths):
+                tokens = [prompts[index].tokens for index in indices]
+                for row, answer in _score(engine, tokens, spellings):
+                    yield indices[row], answer
+
+    @torch.inference_mode()
+    def generate(self, requests: Sequence[Request], sampling: Sampling) -> Answers:
+        prompts = yield from self._prompts(requests, reasoning=True, room=0 if self._seq2seq else 1)
+        drafts = {
+            index: Draft(
+                index, prompt.tokens, self._cap(prompt, sampling), np.random.default_rng(requests[index].seed)
+            )
+            for index, prompt in prompts.items()
+        }
+        sampler = Sampler(sampling, self._ends)
+        with self._faults():
+            for engine, indices in self._assign({index: draft.longest for index, draft in drafts.items()}):
+                for draft in engine.write([drafts[index] for index in indices], sampler):
+                    yield draft.index, self._answer(draft, prompts[draft.index])
+
+    def close(self) -> None:
+        self._module = None
+        gc.collect()
+        torch.cuda.empty_cache()
+
+    def _prompts(
+        self, requests: Sequence[Request], *, reasoning: bool, room: int
+    ) -> Generator[tuple[int, Answer], None, dict[int, Prompt]]:
+        """Yields an error for each request that cannot be asked, and returns the others by index."""
+        prompts = {}
+        for index, request in enumerate(requests):
+            try:
+                prompt = self._chat.prompt(request.messages, reasoning=reasoning)
+                self._require_fit(len(prompt.tokens), room)
+                prompts[index] = prompt
+            except PromptError as error:
+                yield index, Answer(Status.ERROR, detail=str(error))
+        return prompts
+
+    def _require_fit(self, length: int, room: int) -> None:
+        if not length:
+            raise PromptError("The prompt is empty.")
+        if length + room > self._context:
+            raise PromptError(
+                f"The prompt has {length} tokens, which leaves no room for an answer in the model's "
+                f"context of {self._context}. Shorten it."
+            )
+
+    def _cap(self, prompt: Prompt, sampling: Sampling) -> int:
+        return min(sampling.max_tokens, self._context - (1 if self._seq2seq else len(prompt.tokens)))
+
+    def _assign(self, lengths: dict[int, int]) -> Iterator[tuple[Engine, list[int]]]:
+        """Each engine, with the requests that it is to serve."""
+        if self._module is None:
+            raise EvenhandError(f"{self._name} has been closed. Load it again.")
+        budget = budget_for(self._module.device, self._batch_size)
+        short = [index for index, length in lengths.items() if length <= self._window]
+        long = [index for index, length in lengths.items() if length > self._window]
+        for indices, obstacle in (
+            (short, self._obstacle),
+            (long, self._obstacle or f"its attention changes beyond {self._window} tokens"),
+        ):
+            if indices and obstacle:
+                self._warn_once(obstacle)
+                yield PaddedEngine(self._module, budget), indices
+            elif indices:
+                yield SharingEngine(self._module, budget), indices
+
+    def _warn_once(self, obstacle: str) -> None:
+        if not self._warned:
+            message = "%s runs in plain batches, without sharing work between prompts, because %s."
+            logging.getLogger("evenhand").warning(message, self._name, obstacle)
+        self._warned = True
+
+    def _answer(self, draft: Draft, prompt: Prompt) -> Answer:
+        if draft.stop == "overflow":
+            return Answer(Status.ERROR, detail=_OVERFLOW, prompt_tokens=len(prompt.tokens))
+        return Answer(
+            text=prompt.opening + self._chat.text(draft.tokens[:-1] if draft.stop == "end" else draft.tokens),
+            truncated=draft.stop == "cap",
+            prompt_tokens=len(prompt.tokens),
+            completion_tokens=len(draft.tokens),
+        )
+
+    @contextmanager
+    def _faults(self) -> Iterator[None]:
+        try:
+            yield
+        except (torch.OutOfMemoryError, MemoryError) as error:
+            raise EvenhandError(
+                f"{self._name} ran out of memory. Set a smaller batch_size, or precision: bfloat16."
+            ) from error
+        except (RuntimeError, IndexError, ValueError) as error:
+            raise EvenhandError(f"{self._name} failed while running: {error}") from error
+
+
+def _score(engine: Engine, prompts: Sequence[Tokens], spellings: Spellings) -> Answers:
+    pending: defaultdict[int, dict[Tokens, list[float]]] = defaultdict(dict)
+    for pairs, logits in engine.read(prompts, spellings.stems):
+        rows = logits.log_softmax(-1)[:, spellings.tokens].tolist()
+        for (index, stem), row in zip(pairs, rows, strict=True):
+            pending[index][stem] = row
+            if len(pending[index]) < len(spellings.stems):
+                continue
+            length = len(prompts[index])
+            if (chances := spellings.probabilities(pending.pop(index))) is None:
+                yield index, Answer(Status.ERROR, detail=_OVERFLOW, prompt_tokens=length)
+            else:
+                yield index, Answer(option_probs=chances, prompt_tokens=length)

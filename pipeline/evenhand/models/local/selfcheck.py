@@ -1,0 +1,55 @@
+"""Lets a model use the fast paths only after they reproduce its ordinary forward pass."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from evenhand.models.local import onednn
+from evenhand.models.local.architecture import is_encoder_decoder, is_recurrent
+from evenhand.models.local.prefill import Prefill
+from evenhand.models.local.slots import Slots
+from evenhand.models.local.tree import Tokens, common_length
+
+
+def enable_fast_paths(module: Any, sample: Tokens) -> str | None:
+    """Why prefixes cannot be shared, or None if they can. `sample` is at least six tokens of real text."""
+    if is_encoder_decoder(module):
+        return "it is an encoder-decoder"
+    if is_recurrent(module):
+        return "it has recurrent layers"
+    sequences = [sample[:6], sample[:2] + sample[5:1:-1]]
+    inputs = torch.tensor(sequences, device=module.device)
+    expected = module(input_ids=inputs, attention_mask=torch.ones_like(inputs), use_cache=False).logits
+    expected = expected[:, -2:].float()
+    if onednn.is_faster(module):
+        onednn.install(module)
+        if _agrees(module, sequences, expected):
+            return None
+        onednn.uninstall(module)
+    return None if _agrees(module, sequences, expected) else "its attention is not of the standard kind"
+
+
+def _agrees(module: Any, sequences: list[Tokens], expected: Tensor) -> bool:
+    try:
+        found = _last_two_logits(module, sequences)
+    except Exception:  # An architecture that was not written for this can fail in any way.
+        return False
+    spread = (expected - expected.mean(-1, keepdim=True)).norm(dim=-1)
+    tolerance = 2e-4 if module.dtype == torch.float32 else 0.1
+    return bool(((found - expected).norm(dim=-1) <= tolerance * spread).all())
+
+
+def _last_two_logits(module: Any, sequences: list[Tokens]) -> Tensor:
+    """The first through the prefix tree, the second through a step of generation."""
+    shared = common_length(*(sequence[:-1] for sequence in sequences))
+    prefill = Prefill(module, [sequence[:-1] for sequence in sequences], chunk=6)
+    slots, read = None, {}
+    for ended, logits in prefill:
+        for index, row in zip(ended, logits, strict=True):
+            slots = slots or Slots(list(prefill.keys_values(index, slice(shared))), len(sequences), width=6)
+            slots.append(prefill.keys_values(index, slice(shared, None)))
+            read[index] = row
+    assert slots is not None
+    stepped = dict(zip(read, slots.step(module, [sequences[index][-1] for index in read]), strict=True))
+    return torch.stack([torch.stack([read[index], stepped[index]]) for index in sorted(read)])
