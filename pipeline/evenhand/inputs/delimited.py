@@ -1,0 +1,115 @@
+"""CSV and its relatives."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from evenhand.errors import InputError
+from evenhand.inputs.cells import Columns
+from evenhand.inputs.grid import read_grid
+from evenhand.inputs.header import SEARCHED_ROWS, Row, count_held, find_header, likeliest_header, no_header
+
+_DELIMITERS = ",;\t|"
+_DECLARATION = re.compile(r'"?sep=([^\r\n"])"?[,;\t ]*(?=[\r\n])', re.IGNORECASE)
+_LINE_END = re.compile(r"\r\n?|\n")
+
+
+class _QuoteError(InputError):
+    pass
+
+
+def read_delimited(text: str, wanted: Sequence[str], source: str) -> Columns:
+    # The limit belongs to the whole process, and its default of 128 kB is less than a long transcript.
+    csv.field_size_limit(2**31 - 1)
+    declared = _DECLARATION.match(text)
+    # Old DOS tools end a file with Ctrl-Z.
+    stream = io.StringIO(text[declared.end() if declared else 0 :].removesuffix("\x1a"), newline="")
+    delimiter, header = _sniff(stream, declared[1] if declared else _DELIMITERS, wanted, source)
+    padded = _is_padded(stream, header, delimiter)
+    try:
+        return read_grid(_rows(stream, delimiter, padded, source), header, wanted, f"{source}:", delimiter)
+    except _QuoteError as error:
+        if delimiter != "\t" or len(header[1]) == 1:
+            raise InputError(str(error)) from None
+        # Much tab-separated text has no quoting at all, so a quotation mark is part of its cell.
+        try:
+            return read_grid(_unquoted_rows(stream, header), header, wanted, f"{source}:", delimiter)
+        except InputError:
+            raise InputError(str(error)) from None
+
+
+def _sniff(stream: io.StringIO, delimiters: str, wanted: Sequence[str], source: str) -> tuple[str, Row]:
+    """The delimiter is the one that brings the wanted columns to light soonest."""
+    tops = {
+        delimiter: list(islice(_rows(stream, delimiter, True, source, strict=False), SEARCHED_ROWS))
+        for delimiter in delimiters
+    }
+    found = [(delimiter, header) for delimiter, top in tops.items() if (header := find_header(top, wanted))]
+    if found:
+        return min(found, key=lambda pair: (pair[1][0], -len(pair[1][1])))
+
+    def promise(delimiter: str) -> tuple[int, int]:
+        names = likeliest_header(tops[delimiter], wanted)[1]
+        return count_held(names, wanted), len(names)
+
+    delimiter = max(delimiters, key=promise)
+    # A quote left open in the first row hides the header, and is then the fault to name.
+    next(_rows(stream, delimiter, True, source), None)
+    raise no_header(tops[delimiter], wanted, f"{source}:")
+
+
+def _is_padded(stream: io.StringIO, header: Row, delimiter: str) -> bool:
+    """Spaces after delimiters are layout where the header has them too. Elsewhere they are the cell's."""
+    stream.seek(0)
+    return f"{delimiter} " in next(islice(stream, header[0] - 1, None))
+
+
+def _rows(
+    stream: io.StringIO, delimiter: str, padded: bool, source: str, strict: bool = True
+) -> Iterator[Row]:
+    stream.seek(0)
+    reader = csv.reader(
+        stream, delimiter=delimiter, skipinitialspace=padded and delimiter != " ", strict=strict
+    )
+    line = 1
+    try:
+        for row in reader:
+            if strict and reader.line_num > line and _swallows_rows(row, delimiter):
+                raise _QuoteError(
+                    f"{source}:{line}: a quote opens here and takes in what look like other rows, down to "
+                    f"line {reader.line_num}. Remove or close it; if it is meant, use JSON Lines."
+                )
+            yield line, row
+            line = reader.line_num + 1
+    except csv.Error as error:
+        fault = (
+            "is never closed"
+            if "end of data" in str(error)
+            else f"is closed in the middle of a cell, on line {reader.line_num}"
+        )
+        raise _QuoteError(
+            f"{source}:{line}: a quote that opens in this row {fault}. "
+            'Put the whole cell in double quotes, and write a quote inside it as "".'
+        ) from None
+
+
+def _swallows_rows(row: list[str], delimiter: str) -> bool:
+    """Two stray quotes make valid CSV of the rows between them. Each line then still has a row's shape."""
+    if not any(delimiter in cell and _LINE_END.search(cell) for cell in row):
+        return False
+    masked = (cell if _LINE_END.search(cell) else "x" for cell in row)
+    lines = _LINE_END.split(delimiter.join(masked))
+    return all(line.count(delimiter) == len(row) - 1 for line in lines) and not any(
+        f"{delimiter} " in line or not line.split(delimiter)[0] or line.endswith(",") for line in lines[1:]
+    )
+
+
+def _unquoted_rows(stream: io.StringIO, header: Row) -> Iterator[Row]:
+    stream.seek(0)
+    for line, text in enumerate(stream, start=1):
+        row = text.rstrip("\r\n").split("\t")
+        if line == header[0] and '"' in text:
+            raise InputError("A quoted header shows that the file does use quoting.")
+        yield line, row

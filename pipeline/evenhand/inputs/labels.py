@@ -1,0 +1,49 @@
+"""A column of groups, items or names. One group spelt two ways would halve the evidence about it."""
+
+import re
+import unicodedata
+from collections import Counter
+
+from evenhand.errors import InputError
+from evenhand.inputs.cells import Where, shown, tidy
+from evenhand.inputs.footers import TOTALS, total_row
+
+_WHOLE_NUMBER = re.compile(r"-?[0-9]+\.0")
+_STRAY_PUNCTUATION = ".,;\"'“”‘’"
+
+
+def read_labels(cells: list[str], column: str, where: Where, fold_case: bool) -> list[str]:
+    tidied = {cell: tidy(cell) for cell in dict.fromkeys(cells)}
+    spellings = [tidied[cell] for cell in cells]
+    counts = Counter(spellings)
+    if blanks := counts[""]:
+        extent = "in this row only" if blanks == 1 else f"in {blanks:,} rows, of which this is the first"
+        raise InputError(
+            f"{where(spellings.index(''))}: {shown(column)} is blank {extent}. "
+            "Every row needs a value there: fill it in, or delete the row."
+        )
+    commonest: dict[str, str] = {}
+    merged = {
+        spelling: commonest.setdefault(_key(spelling, fold_case), spelling)
+        for spelling, _ in counts.most_common()
+    }
+    labels = [merged[spelling] for spelling in spellings]
+    for key, label in commonest.items():
+        if label.lower() in TOTALS:
+            raise total_row(where(labels.index(label)), label)
+        bare = key.strip(_STRAY_PUNCTUATION)
+        if bare != key and bare in commonest:
+            raise InputError(
+                f"{where(labels.index(label))}: {shown(column)} has both {shown(label)} and "
+                f"{shown(commonest[bare])}. Spell them alike if they are the same, or else rename one."
+            )
+    return labels
+
+
+def _key(spelling: str, fold_case: bool) -> str:
+    if not spelling.isascii():
+        spelling = unicodedata.normalize("NFKC", spelling).replace("’", "'").replace("–", "-")
+    if _WHOLE_NUMBER.fullmatch(spelling):
+        return spelling[:-2]
+    # Not casefold(), which would make one name of Weiß and Weiss.
+    return spelling.lower() if fold_case else spelling
