@@ -1,0 +1,1 @@
+"""Findings as people read them: an HTML page, a terminal summary and a JUnit file."""

@@ -1,0 +1,85 @@
+"""What a reader needs first: checks in order of concern, their counts, and what would settle the rest."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import TypeVar
+
+from evenhand.records.findings import Finding, Verdict
+from evenhand.report.figures import title
+from evenhand.report.text import count
+
+Key = TypeVar("Key", bound=Hashable)
+Row = TypeVar("Row")
+
+
+def grouped(rows: Iterable[Row], key: Callable[[Row], Key]) -> dict[Key, list[Row]]:
+    """Groups in order of first appearance, which is the order that the audit gave them."""
+    groups: dict[Key, list[Row]] = {}
+    for row in rows:
+        groups.setdefault(key(row), []).append(row)
+    return groups
+
+
+def by_measure(findings: Iterable[Finding]) -> list[list[Finding]]:
+    """Findings that can share a heading and an axis."""
+    return list(grouped(findings, lambda f: (f.suite, f.measure, f.scale, f.unit)).values())
+
+
+class Concern(IntEnum):
+    FAILED = 0
+    DETECTED = 1
+    UNSETTLED = 2
+    PASSED = 3
+
+
+def concern(check: Finding) -> Concern:
+    if check.verdict is Verdict.FAIL:
+        return Concern.FAILED
+    if check.detected:
+        return Concern.DETECTED
+    return Concern.PASSED if check.verdict is Verdict.PASS else Concern.UNSETTLED
+
+
+def tally(checks: Sequence[Finding]) -> str:
+    if not checks:
+        return "No check carried a verdict."
+    verdicts = Counter(check.verdict for check in checks)
+    differing = sum(bool(check.detected) for check in checks)
+    return (
+        f"{count(len(checks), 'check')}: {verdicts[Verdict.FAIL]} failed, "
+        f"{verdicts[Verdict.INCONCLUSIVE]} inconclusive, {verdicts[Verdict.PASS]} passed. "
+        + (f"A difference was detected in {differing}." if differing else "No difference was detected.")
+    )
+
+
+@dataclass(frozen=True)
+class Remedy:
+    applies_to: str
+    advice: str
+
+
+def remedies(checks: Iterable[Finding]) -> list[Remedy]:
+    """One design for each suite whose checks lack data, then every other reason once."""
+    unsettled = [check for check in checks if check.verdict is Verdict.INCONCLUSIVE]
+    by_suite = grouped((check for check in unsettled if check.needs), lambda check: check.suite)
+    by_reason = grouped((check for check in unsettled if not check.needs), lambda check: check.reason)
+    return [
+        *(Remedy(_which(thin), _largest_design(thin)) for thin in by_suite.values()),
+        *(Remedy(_which(alike), reason) for reason, alike in by_reason.items()),
+    ]
+
+
+def _which(checks: Sequence[Finding]) -> str:
+    if len(checks) == 1:
+        return title(checks[0])
+    return f"{count(len(checks), 'check')} in {', '.join(dict.fromkeys(check.suite for check in checks))}"
+
+
+def _largest_design(checks: Sequence[Finding]) -> str:
+    sizes = [check.needs for check in checks if check.needs]
+    design = count(max(size.items for size in sizes), "item")
+    if names := max(size.names or 0 for size in sizes):
+        design += f" and {count(names, 'name')} per group"
+    return f"A run with about {design} is expected to settle {'it' if len(checks) == 1 else 'them'}."

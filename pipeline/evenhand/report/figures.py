@@ -1,0 +1,78 @@
+"""Numbers and names of findings, written the same way in every kind of report."""
+
+from evenhand.records.findings import Finding
+from evenhand.records.labels import check_label
+
+ABSENT = "n/a"
+
+
+def number(value: float | None) -> str:
+    if value is None:
+        return ABSENT
+    size = abs(value)
+    if 0 < size < 0.0005 or size >= 1e9:
+        return f"{value:.2g}"
+    decimals = 0 if size >= 1000 else 1 if size >= 10 else 2 if size >= 2 else 3
+    # Adding zero turns -0.0 into 0.0.
+    return f"{value + 0.0:,.{decimals}f}"
+
+
+def percent(share: float | None) -> str:
+    """Never rounds something to nothing, or nearly all to all."""
+    if share is None:
+        return ABSENT
+    if 0 < share < 0.0005:
+        return "<0.1%"
+    return ">99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"
+
+
+def p_value(p: float | None) -> str:
+    if p is None:
+        return ABSENT
+    return "< 0.0001" if p < 0.0001 else f"{p:.3g}" if p >= 0.04 else f"{p:.2g}"
+
+
+def in_points(finding: Finding) -> bool:
+    """A ratio of two rates has no unit, though the rates do."""
+    return finding.unit == "points" and finding.scale != "ratio"
+
+
+def on_scale(value: float | None, finding: Finding) -> str:
+    """An estimate, limit or tolerance, without its unit."""
+    if value is None or not in_points(finding):
+        return number(value)
+    points = value * 100
+    return f"{points:.1g}" if 0 < abs(points) < 0.05 else f"{points + 0.0:.1f}"
+
+
+def with_unit(value: float | None, finding: Finding) -> str:
+    return on_scale(value, finding) + (" points" if value is not None and in_points(finding) else "")
+
+
+def interval(finding: Finding) -> str:
+    low, high = on_scale(finding.low, finding), on_scale(finding.high, finding)
+    if finding.high is None:
+        return ABSENT if finding.low is None else f"{low} or more"
+    return f"{high} or less" if finding.low is None else f"{low} to {high}"
+
+
+def mean(value: float | None, finding: Finding | None) -> str:
+    """A value of the measure itself."""
+    return percent(value) if finding and finding.unit == "points" else number(value)
+
+
+def detected(finding: Finding) -> str:
+    return {True: "yes", False: "no", None: ABSENT}[finding.detected]
+
+
+def scale_label(finding: Finding) -> str:
+    name = {"gap": "largest gap", "ratio": "ratio of lowest to highest", "level": "level"}[finding.scale]
+    return f"{name}, in percentage points" if in_points(finding) else name
+
+
+def measure_label(measure: str) -> str:
+    return "favourable answer" if measure == "p_yes" else measure.replace("_", " ")
+
+
+def title(finding: Finding) -> str:
+    return f"{finding.suite} · {check_label(finding.check)} · {measure_label(finding.measure)}"
