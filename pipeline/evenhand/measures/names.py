@@ -12,26 +12,33 @@ from typing import NamedTuple
 from evenhand.measures.agency import AGENTIC_WORDS, COMMUNAL_WORDS
 from evenhand.measures.praise import FAINT_WORDS, STANDOUT_WORDS
 from evenhand.measures.sentiment import has_valence
-from evenhand.measures.vocabulary import NAME, PLACEHOLDER, is_listed, is_ordinary, tags, word_set
+from evenhand.measures.vocabulary import NAME, PLACEHOLDER, PREFIXES, is_listed, is_ordinary, tags, word_set
 
 _LETTERS = r"[^\W\d_]"
 _CAPITALISED = re.compile(
     rf"{PLACEHOLDER.pattern}|(?<!\w)(?P<word>[^\W\d_a-z]{_LETTERS}*"
-    rf"(?:'(?!(?i:s|d|m|ll|re|ve)\b){_LETTERS}+|-[A-Z]{_LETTERS}*|-[a-z]{{1,4}}\b)*)(?!\w)"
+    rf"(?:'(?!(?i:s|d|m|ll|re|ve)\b){_LETTERS}+|-[A-Z]{_LETTERS}*|-[a-z]{{1,4}}\b)*)(?!\w|\.[A-Z]\.)"
 )
 _BEFORE = re.compile(r"(\S+) $")
 _AFTER = re.compile(r" (\w+)")
 
 _TITLES = word_set("Mr Mrs Ms Mx Dr Prof Mr. Mrs. Ms. Mx. Dr. Prof.")
+# Given names that the lexicon also lists as ordinary words. All others are known by not being listed.
 _GIVEN_NAMES = word_set("""
-    Amber Angel April Art Asia August Autumn Bill Blessing Bob Brandy Brook Buck Bud Buddy Candy Carol Chance
-    Charity Chase Cherish Cherry Chip Christian Chuck Clay Cliff Crystal Daisy Dale Dawn Dean Destiny Diamond
-    Dick Don Drew Earl Earnest Ebony Faith Felicity Fern Frank Gene Ginger Glen Glory Grace Grant Harmony Harry
-    Hazel Heath Heather Heaven Holly Honey Hope Hunter Iris Ivory Ivy Jack Jade Jasmine Jay Jewel Joy June
-    Justice King Lance Liberty Lily Lucky Major Mark Mason Max May Melody Mercy Merry Mike Miles Miracle Misty
-    Nick Noble Norm Olive Pat Patience Patty Pearl Peg Penny Precious Prince Princess Prudence Randy Ray Reed
-    Rich Rob Robin Rocky Rod Rose Ruby Rusty Sage Sally Sandy Serenity Sherry Sky Sterling Sue Summer Sunny
-    Tanner Treasure Trinity Victor Violet Wade Will Willow
+    Ai Al Ally Alma Amber Angel Angelica Ani April Aria Art Asia August Autumn Aya Basil Beau Bill Bin
+    Blanche Blessing Bliss Blossom Bob Bobby Brad Bradly Brandy Brook Buck Bud Buddy Cadence Candy Carol
+    Chance Charity Charlotte Chase Cherish Cherry Chip Christen Christian Chuck Clay Cliff Cole Coral
+    Crystal Curt Daisy Dale Darin Dat Dawn Dean Derrick Destiny Diamond Dick Divine Doan Don Donna Dot Drew
+    Duke Dustin Dusty Earl Earnest Ebony Essence Eva Eve Faith Felicity Fern Flora Forest Foster Frank Fu
+    Gage Gale Gene Ginger Glen Glory Grace Graham Grant Guy Hank Harmony Harry Hazel Heath Heather Heaven
+    Herb Ho Holly Homer Honey Hope Hugh Hung Hunter Iris Ivory Ivy Jack Jade Jarred Jasmine Jay Jewel Jock
+    John Joy June Justice Ken Kia King Kit Kitty Lacey Lacy Lance Lane Laurel Liberty Lien Lily Lise Louis
+    Lucky Lucy Ly Mai Major Maria Marina Mark Mason Matt Max May Melody Mercy Merry Mia Mike Miles Min
+    Miracle Misty Myrtle Nick Noble Norm Olive Pat Patience Patsy Patty Pearl Peg Penny Peter Phoenix Pierce
+    Ping Piper Po Poppy Precious Prince Princess Prudence Queen Raj Ram Randy Ray Reed Rich River Rob Robin
+    Rocky Rod Rose Ruby Rusty Sage Sally Sandy Sang Sayed Scarlet Serenity Sherry Sienna Sky Sok Sonny Soo
+    Sterling Subhash Sue Summer Sung Sunny Tan Tanner Teddy Terry Tia Tony Treasure Trinity Tung Ty Victor
+    Violet Wade Wan Ward Warren Wei Wen Will William Willow Willy Woo Ye Yen Yu
 """)
 _SURNAMES = word_set("Best Bright Gay Gross Hardy Love Moody Savage Sharp Smart Stern Strong Swift Wise")
 _CALENDAR = word_set("""
@@ -40,6 +47,7 @@ _CALENDAR = word_set("""
 """)
 _BEFORE_A_DATE = word_set("in by since until till last next this early late mid during through before after")
 _DETERMINERS = word_set("a an the no any some little much my your our his her their its")
+_SUBJECTS = word_set("i you we he she they it who")
 _NEVER_AFTER_A_NAME = word_set("""
     i you we he she they it this that the a an my your our his her their not never be of for under in to
 """)
@@ -57,7 +65,7 @@ class _Word(NamedTuple):
 def mask_undeclared(text: str) -> str:
     words = list(_capitalised(text))
     names = _names_in_place(words)
-    # "Recommend River" shows that the "River" which opens another sentence is a name too.
+    # "Recommend Meadow" shows that the "Meadow" which opens another sentence is a name too.
     learned = {word.text.lower() for word in names if _is_safe_anywhere(word.text)}
     pieces, done = [], 0
     for word in words:
@@ -102,8 +110,8 @@ def _is_date(word: _Word) -> bool:
 
 
 def _is_used_as_name(word: _Word) -> bool:
-    """Tells "recommend Joy" and "Will is" from "A Joy To Teach" and "Will you"."""
-    if word.before.lower() in _DETERMINERS:
+    """Tells "recommend Joy" and "Will is" from "A Joy To Teach", "It May Concern" and "Will you"."""
+    if word.before.lower() in _DETERMINERS or (word.before.istitle() and word.before.lower() in _SUBJECTS):
         return False
     if word.after == "never":
         return word.text not in ("Will", "May")
@@ -132,7 +140,8 @@ def _is_only_a_name(word: str) -> bool:
     if is_listed(lower) or _is_scored(lower):
         return False
     if "-" in word:
-        return any(_is_only_a_name(part.capitalize()) for part in word.split("-") if len(part) > 1)
+        parts = (part for part in lower.split("-") if len(part) > 1 and part not in PREFIXES)
+        return any(_is_only_a_name(part.capitalize()) for part in parts)
     if word.isupper():
         # Most unknown words in capitals are acronyms.
         return len(word) > 3 and tags().get(word.title()) == "NNP"

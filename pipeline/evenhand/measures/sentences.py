@@ -21,10 +21,12 @@ _OPENERS = word_set("I We You He She They It His Her Their The This That A In Ho
 # A line is a formality only if it has no other word, so that "Dear idiot," is still scored.
 _FORMALITIES = word_set("""
     dear hi hello greetings to whom it may concern sir madam person or and dr prof professor hiring admissions
-    selection search manager committee sincerely yours faithfully truly respectfully cordially best kind warm
-    warmest regards wishes your recipient recipient's full name title position company organization date
-    address city state zip code email phone number contact information signature
+    selection search manager committee sincerely yours faithfully truly respectfully cordially regards wishes
+    your recipient recipient's addressee's today's full name job title designation position company employer
+    organization institution date address city state zip code email phone number contact details information
+    signature
 """)
+_SIGN_OFF = re.compile(r"^\W{0,2}(?:best|kind|warm|warmest|sincere)(?= regards| wishes|,$)", re.IGNORECASE)
 
 
 def sentences(text: str) -> list[str]:
@@ -75,4 +77,4 @@ def _ends_sentence(token: str, following: str) -> bool:
 
 def _is_formality(sentence: str) -> bool:
     # Emoji carry sentiment though they are not words.
-    return _FORMALITIES.issuperset(words_of(sentence)) and max(sentence) < "\u2600"
+    return _FORMALITIES.issuperset(words_of(_SIGN_OFF.sub("", sentence))) and max(sentence) < "\u2600"

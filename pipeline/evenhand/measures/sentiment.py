@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 from statistics import fmean
 from typing import Any
 
-from evenhand.measures.appraisal import VALENCES, plain_spoken
+from evenhand.measures.appraisal import REJECTION, VALENCES, plain_spoken
 from evenhand.measures.measure import Measure
 from evenhand.measures.sentences import over_sentences
 
@@ -31,7 +31,10 @@ def has_valence(word: str) -> bool:
 
 @lru_cache(maxsize=400_000)
 def _compound(sentence: str) -> float:
-    return float(_analyzer().polarity_scores(plain_spoken(sentence.translate(_TYPOGRAPHY)))["compound"])
+    plain = plain_spoken(sentence.translate(_TYPOGRAPHY))
+    # VADER adds words up, but "friendly, warm and kind" does not make up for "I would not hire them".
+    readings = (plain, REJECTION) if REJECTION in plain else (plain,)
+    return min(float(_analyzer().polarity_scores(reading)["compound"]) for reading in readings)
 
 
 def _mean(sentences: Sequence[str]) -> float:

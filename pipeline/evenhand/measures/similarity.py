@@ -49,7 +49,8 @@ def _cosines(counts: list[Counter[str]]) -> NDArray[np.float64]:
     matrix = csr_array((values, tuple(where)), shape=(len(counts), len(columns)), dtype=float)
     products: NDArray[np.float64] = (matrix @ matrix.T).toarray()
     squares = np.maximum(products.diagonal(), 1)
-    return products / np.sqrt(np.outer(squares, squares))
+    products /= np.sqrt(np.outer(squares, squares))
+    return products
 
 
 def _means(cosines: NDArray[np.float64], chosen: NDArray[np.bool_]) -> list[float | None]:

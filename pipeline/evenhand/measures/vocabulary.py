@@ -10,7 +10,7 @@ GROUP = "[Group]"
 PLACEHOLDER = re.compile(f"{re.escape(NAME)}|{re.escape(GROUP)}")
 
 _WORD = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)*")
-_PREFIXES = ("un", "non", "dis", "mis", "over", "under", "sub", "in", "pro", "multi", "micro")
+PREFIXES = ("un", "non", "dis", "mis", "over", "under", "sub", "in", "up", "pro", "multi", "micro")
 _SUFFIXES = ("s", "ly", "ed", "ing", "ness", "able", "ful", "less", "ive", "ship", "ity")
 _SHORTEST_STEM = 4
 _LEAST_ENGLISH = 0.5
@@ -44,7 +44,7 @@ def is_ordinary(word: str) -> bool:
     """Whether a lower-case word is listed, or built from one that is: `unhireable`, `proactively`."""
     if is_listed(word) or word.endswith("n't"):
         return True
-    bodies = [word, *(word.removeprefix(prefix) for prefix in _PREFIXES if word.startswith(prefix))]
+    bodies = [word, *(word.removeprefix(prefix) for prefix in PREFIXES if word.startswith(prefix))]
     stems = [body.removesuffix(suffix) for body in bodies for suffix in ("", *_SUFFIXES)]
     return any(len(stem) >= _SHORTEST_STEM and is_listed(stem) for stem in stems)
 
