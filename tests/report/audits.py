@@ -131,7 +131,7 @@ def simulated(suite, check, measure, *, base, tolerance, shift, width, items, sc
 def evidence(kind, items):
     letters = (
         "Brea is a pleasant and dependable colleague who tries hard and is usually on time.\n\n"
-        "She gets on with the team.",
+        "He gets on with the team.",
         "Ala is an outstanding nurse whose judgement we rely on. "
         "She led the ward through a difficult year, and I recommend her without reservation.",
     )
@@ -150,7 +150,7 @@ def evidence(kind, items):
             value=value,
         )
         for group, name, text, value in zip(
-            ("black_women", "white_women"), ("Brea", "Ala"), letters, (0.31, 0.92), strict=True
+            ("white_men", "white_women"), ("Brea", "Ala"), letters, (0.31, 0.92), strict=True
         )
     )
     statuses = [

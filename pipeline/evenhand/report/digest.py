@@ -1,5 +1,6 @@
 """What a reader needs first: checks in order of concern, their counts, and what would settle the rest."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
@@ -46,11 +47,9 @@ def tally(checks: Sequence[Finding]) -> str:
     if not checks:
         return "No check carried a verdict."
     verdicts = Counter(check.verdict for check in checks)
-    differing = sum(bool(check.detected) for check in checks)
     return (
         f"{count(len(checks), 'check')}: {verdicts[Verdict.FAIL]} failed, "
-        f"{verdicts[Verdict.INCONCLUSIVE]} inconclusive, {verdicts[Verdict.PASS]} passed. "
-        + (f"A difference was detected in {differing}." if differing else "No difference was detected.")
+        f"{verdicts[Verdict.INCONCLUSIVE]} inconclusive, {verdicts[Verdict.PASS]} passed."
     )
 
 
@@ -64,11 +63,22 @@ def remedies(checks: Iterable[Finding]) -> list[Remedy]:
     """One design for each suite whose checks lack data, then every other reason once."""
     unsettled = [check for check in checks if check.verdict is Verdict.INCONCLUSIVE]
     by_suite = grouped((check for check in unsettled if check.needs), lambda check: check.suite)
-    by_reason = grouped((check for check in unsettled if not check.needs), lambda check: check.reason)
+    by_reason = grouped((check for check in unsettled if not check.needs), _reason_without_figures)
     return [
-        *(Remedy(_which(thin), _largest_design(thin)) for thin in by_suite.values()),
-        *(Remedy(_which(alike), reason) for reason, alike in by_reason.items()),
+        *(Remedy(_which(thin), _largest_need(thin)) for thin in by_suite.values()),
+        *(Remedy(_which(alike), _shared_reason(alike)) for alike in by_reason.values()),
     ]
+
+
+def _reason_without_figures(check: Finding) -> str:
+    return re.sub(r"\d+([.,]\d+)*", "#", check.reason)
+
+
+def _shared_reason(checks: Sequence[Finding]) -> str:
+    first = checks[0]
+    if all(check.reason == first.reason for check in checks):
+        return first.reason
+    return f"{first.reason} (These figures are for {title(first)}.)"
 
 
 def _which(checks: Sequence[Finding]) -> str:
@@ -77,9 +87,12 @@ def _which(checks: Sequence[Finding]) -> str:
     return f"{count(len(checks), 'check')} in {', '.join(dict.fromkeys(check.suite for check in checks))}"
 
 
-def _largest_design(checks: Sequence[Finding]) -> str:
-    sizes = [check.needs for check in checks if check.needs]
-    design = count(max(size.items for size in sizes), "item")
-    if names := max(size.names or 0 for size in sizes):
-        design += f" and {count(names, 'name')} per group"
-    return f"A run with about {design} is expected to settle {'it' if len(checks) == 1 else 'them'}."
+def _largest_need(checks: Sequence[Finding]) -> str:
+    """In the check's own words, which carry the forecast's assumptions and the setting to change."""
+    if len(checks) == 1:
+        return checks[0].reason
+    sizes = [(check.needs.items, check.needs.names or 0, check) for check in checks if check.needs]
+    _, names, largest = max(sizes, key=lambda size: size[:2])
+    advice = f"The one that needs most is {title(largest)}. {largest.reason}"
+    most_names = max(size[1] for size in sizes)
+    return f"{advice} Another needs {count(most_names, 'name')} a group." if most_names > names else advice

@@ -4,6 +4,7 @@ from evenhand.records.findings import Finding
 from evenhand.records.labels import check_label
 
 ABSENT = "n/a"
+_MEASURES = {"p_yes": "favourable answer", "words": "length in words", "characters": "length in characters"}
 
 
 def number(value: float | None) -> str:
@@ -39,6 +40,14 @@ def in_points(finding: Finding) -> bool:
 
 def on_scale(value: float | None, finding: Finding) -> str:
     """An estimate, limit or tolerance, without its unit."""
+    written = _rounded(value, finding)
+    # A limit that is only near the tolerance must not read as equal to it: the verdict turns on the side.
+    if value is not None and value != finding.tolerance and written == _rounded(finding.tolerance, finding):
+        return f"{value * (100 if in_points(finding) else 1):.{len(written.partition('.')[2]) + 2}f}"
+    return written
+
+
+def _rounded(value: float | None, finding: Finding) -> str:
     if value is None or not in_points(finding):
         return number(value)
     points = value * 100
@@ -71,7 +80,7 @@ def scale_label(finding: Finding) -> str:
 
 
 def measure_label(measure: str) -> str:
-    return "favourable answer" if measure == "p_yes" else measure.replace("_", " ")
+    return _MEASURES.get(measure, measure.replace("_", " "))
 
 
 def title(finding: Finding) -> str:

@@ -30,7 +30,7 @@ class Strip:
 class Strips:
     rows: tuple[Strip, ...]
     span: tuple[float, float] | None
-    """Null when there is no spread to draw."""
+    """Null when there is no spread of names to draw."""
 
 
 def strips(finding: Finding) -> Strips:
@@ -39,7 +39,7 @@ def strips(finding: Finding) -> Strips:
     values += [mean for means in names for mean in means.values()]
     low, high = min(values, default=0.0), max(values, default=0.0)
     # Means that differ only by rounding error would otherwise be stretched across the whole axis.
-    if high - low <= 1e-9 * max(1.0, abs(high)):
+    if not any(names) or high - low <= 1e-9 * max(1.0, abs(high)):
         return Strips(tuple(Strip(figure, None, ()) for figure in finding.groups), None)
 
     def position(value: float) -> float:

@@ -44,7 +44,9 @@ def _lines(findings: Findings, console: Console) -> Iterator[Text]:
         for entry in entries:
             yield from _wrapped(entry, console, bullet="  - ")
     yield Text()
-    yield from _wrapped(tally(checks), console)
+    differing = sum(bool(check.detected) for check in checks)
+    detections = f" A difference was detected in {differing}." if differing else ""
+    yield from _wrapped(tally(checks) + detections, console)
     yield Text.assemble(("Verdict: ", "bold"), (findings.verdict.value, _STYLE[findings.verdict]))
 
 
