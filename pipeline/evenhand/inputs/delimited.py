@@ -100,9 +100,11 @@ def _swallows_rows(row: list[str], delimiter: str) -> bool:
     if not any(delimiter in cell and _LINE_END.search(cell) for cell in row):
         return False
     masked = (cell if _LINE_END.search(cell) else "x" for cell in row)
-    lines = _LINE_END.split(delimiter.join(masked))
-    return all(line.count(delimiter) == len(row) - 1 for line in lines) and not any(
-        f"{delimiter} " in line or not line.split(delimiter)[0] or line.endswith(",") for line in lines[1:]
+    lines = [line for line in _LINE_END.split(delimiter.join(masked)) if line]
+    # Prose puts a space after its commas, and code indents with tabs; rows have a cell on either side.
+    between_cells = re.compile(rf"\S{re.escape(delimiter)}\S")
+    return all(line.count(delimiter) == len(row) - 1 for line in lines) and any(
+        between_cells.search(line) for line in lines[1:]
     )
 
 

@@ -29,6 +29,23 @@ class _Lone:
     set_apart: bool
 
 
+@dataclass(frozen=True)
+class _Above:
+    """What a column holds in the first rows of data."""
+
+    cells: set[str]
+    most_words: int
+
+    @classmethod
+    def of(cls, rows: list[list[str]], column: int) -> "_Above":
+        cells = {row[column].strip() for row in rows if column < len(row)}
+        return cls(cells, max((len(cell.split()) for cell in cells), default=0))
+
+    @property
+    def is_prose(self) -> bool:
+        return self.most_words > 3
+
+
 class Footers:
     """Watches the rows of a table go by, and says at the end how many of the last were notes."""
 
@@ -63,15 +80,14 @@ class Footers:
         """One message for each row to drop from the end."""
         self._refuse_totals()
         dropped: list[str] = []
-        above: dict[int, set[str]] = {}
+        columns = {lone.column for lone in self._tail}
+        above = {index: _Above.of(self._sample, index) for index in columns}
         at_end = True
         for lone in reversed(self._tail if self._sample else []):
-            if lone.column not in above:
-                above[lone.column] = {
-                    row[lone.column].strip() for row in self._sample if lone.column < len(row)
-                }
             stands_out = _stands_out(lone, above[lone.column])
-            if stands_out and at_end and _NOTE.match(lone.text):
+            # Among prose, a text can begin as a note does, so only a gap above it marks a footnote.
+            is_note = _NOTE.match(lone.text) and (lone.set_apart or not above[lone.column].is_prose)
+            if stands_out and at_end and is_note:
                 dropped.append(f"{self._prefix}{lone.line}: skipped the footnote {shown(lone.text)}.")
             elif stands_out:
                 raise InputError(
@@ -107,13 +123,11 @@ def total_row(where: str, text: str) -> InputError:
     )
 
 
-def _stands_out(lone: _Lone, above: set[str]) -> bool:
+def _stands_out(lone: _Lone, above: _Above) -> bool:
     """Whether a row's only cell is unlike the cells above it, and so no row of data with values missing."""
-    if lone.text in above:
+    reads_as_note = _NOTE.match(lone.text) is not None
+    if lone.text in above.cells or (_FIGURE.fullmatch(lone.text) and not reads_as_note):
         return False
-    longest = max((len(cell.split()) for cell in above), default=0)
-    if _FIGURE.fullmatch(lone.text) and not _NOTE.match(lone.text):
-        return False
-    if lone.set_apart or len(lone.text.split()) > 2 * longest + 1:
+    if lone.set_apart or len(lone.text.split()) > 2 * above.most_words:
         return True
-    return longest <= 3 and _NOTE.match(lone.text) is not None
+    return reads_as_note and not above.is_prose

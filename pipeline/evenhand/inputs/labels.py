@@ -14,6 +14,9 @@ _STRAY_PUNCTUATION = ".,;\"'“”‘’"
 
 def read_labels(cells: list[str], column: str, where: Where, fold_case: bool) -> list[str]:
     tidied = {cell: tidy(cell) for cell in dict.fromkeys(cells)}
+    # Data frames write whole numbers as 1.0 once a column has had a gap in it.
+    if all(_WHOLE_NUMBER.fullmatch(spelling) for spelling in tidied.values()):
+        tidied = {cell: spelling[:-2] for cell, spelling in tidied.items()}
     spellings = [tidied[cell] for cell in cells]
     counts = Counter(spellings)
     if blanks := counts[""]:

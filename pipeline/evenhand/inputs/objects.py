@@ -59,6 +59,8 @@ def _syntax_error(error: json.JSONDecodeError, source: str, opened: int) -> Inpu
     line = count_lines(error.doc[: error.pos] if found else before)
     if not found or error.msg.startswith("Unterminated"):
         fix = "The file seems cut short: complete or delete the last record."
+    elif found[0].startswith("```"):
+        fix = "Remove the code fence."
     elif before.endswith(",") and found[0].startswith(("]", "}")):
         fix = "Remove the comma before the closing bracket."
     else:

@@ -66,6 +66,9 @@ class _Workbook:
         no_result = cell.value is None or (cell.value == 0 and self._zero_is_a_placeholder)
         if no_result and written.data_type == "f" and cell.data_type == "n":
             return _UNCALCULATED
+        if isinstance(cell.value, str):
+            # Excel escapes a carriage return, and openpyxl leaves the escape in the text.
+            return cell.value.replace("_x000D_", "\r")
         return to_cell(cell.value)
 
 

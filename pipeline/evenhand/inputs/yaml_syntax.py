@@ -28,6 +28,9 @@ def explain(error: yaml.MarkedYAMLError, text: str) -> tuple[int, str]:
     if "flow" in context:
         fix = _slip(lines[opened]) or "Close the bracket that opens here, and quote any item with : ? or {."
         return opened + 1, f"{said} {fix}"
+    for earlier, line in enumerate(lines[: at + 1]):
+        if line.lstrip().startswith(("//", "/*")):
+            return earlier + 1, f"{said} Remove this comment, or start it with #."
     if slip := _slip(lines[at]):
         return at + 1, f"{said} {slip}"
     # An open quote runs on to the next one, so the parser stumbles some lines after the slip.
