@@ -65,6 +65,11 @@ def test_a_letter_with_commas_and_line_breaks_is_one_cell(read):
     assert read(f'id,text\n1,"{letter}"\n', ["text"]).texts("text") == [letter]
 
 
+def test_dialogue_with_one_comma_to_a_line_is_one_cell(read):
+    table = read('id,text\n1,"She left.\n""Wait,"" he said."\n', ["text"])
+    assert table.texts("text") == ['She left.\n"Wait," he said.']
+
+
 def test_quotation_marks_in_unquoted_tsv_belong_to_the_text(read):
     table = read('id\ttext\n1\t"Hi," she said\n2\t"open\n3\tend\n', ["text"])
     assert table.texts("text") == ['"Hi," she said', '"open', "end"]

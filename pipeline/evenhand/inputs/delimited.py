@@ -100,12 +100,25 @@ def _swallows_rows(row: list[str], delimiter: str) -> bool:
     if not any(delimiter in cell and _LINE_END.search(cell) for cell in row):
         return False
     masked = (cell if _LINE_END.search(cell) else "x" for cell in row)
-    lines = [line for line in _LINE_END.split(delimiter.join(masked)) if line]
-    # Prose puts a space after its commas, and code indents with tabs; rows have a cell on either side.
-    between_cells = re.compile(rf"\S{re.escape(delimiter)}\S")
-    return all(line.count(delimiter) == len(row) - 1 for line in lines) and any(
-        between_cells.search(line) for line in lines[1:]
-    )
+    lines = [line.split(delimiter) for line in _LINE_END.split(delimiter.join(masked)) if line]
+    if any(len(cells) != len(row) for cells in lines):
+        return False
+    if all(cells[-1][:1] in ("", " ") for cells in lines[1:]):  # as after a comma in a sentence
+        return False
+    # Prose can have the right number of commas by chance, but its pieces are unlike the row's other cells.
+    others = [index for index, cell in enumerate(row) if cell and not _LINE_END.search(cell)]
+    pairs = [(cells[index], row[index]) for cells in lines[1:] for index in others if cells[index]]
+    return bool(pairs) and all(_alike(piece, cell) for piece, cell in pairs)
+
+
+def _alike(piece: str, cell: str) -> bool:
+    if piece.startswith((" ", '"', "“", "”")) or _is_figure(piece) != _is_figure(cell):
+        return False
+    return len(piece.split()) <= len(cell.split()) + 1
+
+
+def _is_figure(cell: str) -> bool:
+    return cell.lstrip("-+.$")[:1].isdigit()
 
 
 def _unquoted_rows(stream: io.StringIO, header: Row) -> Iterator[Row]:
