@@ -76,7 +76,7 @@ def _draw(chances: Tensor, drafts: Sequence[Draft]) -> Tensor:
     move a draw to the next rare token. A race changes only on a near tie, and two small races need
     far fewer random numbers than one over the whole vocabulary.
     """
-    blocks = pad(chances, (0, -chances.shape[1] % _BLOCK)).unflatten(1, (-1, _BLOCK))
+    blocks = pad(chances, (0, -chances.shape[1] % _BLOCK)).view(len(chances), -1, _BLOCK)
     count = blocks.shape[1]
     noise = np.stack([draft.random.standard_exponential(count + _BLOCK) for draft in drafts])
     times = torch.from_numpy(noise).float().clamp_min(1e-30).to(chances.device)

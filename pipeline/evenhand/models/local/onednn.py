@@ -1,5 +1,7 @@
 """oneDNN's 32-bit linear layers, which beat torch's default by up to two times on some processors."""
 
+import ctypes
+import sys
 import time
 from collections.abc import Callable
 from functools import partial
@@ -20,7 +22,12 @@ class OneDnnLinear(nn.Module):
         self.bias = linear.bias
 
     def forward(self, inputs: Tensor) -> Tensor:
-        return _multiply(inputs, self.weight, self.bias)
+        rows = inputs.flatten(0, -2)
+        count = len(rows)
+        # oneDNN keeps a compiled kernel for each shape it meets: 700 MB of them, if left to itself.
+        if spare := -count % (1 if count <= 8 else 4 if count <= 64 else 32):
+            rows = nn.functional.pad(rows, (0, 0, 0, spare))
+        return _multiply(rows, self.weight, self.bias)[:count].view(*inputs.shape[:-1], -1)
 
     def restored(self) -> nn.Linear:
         linear = nn.Linear(1, 1, device="meta")
@@ -53,11 +60,18 @@ def install(module: Any) -> None:
         linear = module.get_submodule(name)
         # A weight tied to the embeddings must keep its layout for the look-up.
         module.set_submodule(name, OneDnnLinear(linear, reorder=linear.weight.data_ptr() not in embeddings))
+    _release_freed_memory()
 
 
 def uninstall(module: Any) -> None:
     for name in [name for name, each in module.named_modules() if isinstance(each, OneDnnLinear)]:
         module.set_submodule(name, module.get_submodule(name).restored())
+
+
+def _release_freed_memory() -> None:
+    """glibc would keep the holes that the old weights leave, a fifth of the model's size."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def _reordered(weight: Tensor) -> Tensor:

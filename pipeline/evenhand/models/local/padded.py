@@ -61,7 +61,7 @@ class PaddedEngine:
         inputs = self._pad([prompt + stem for prompt in prompts], "right")
         places = torch.tensor([len(prompt) - 1 for prompt in prompts])[:, None] + torch.arange(len(stem) + 1)
         if self._selects_logits:
-            wanted, places = places.unique(return_inverse=True)
+            wanted, places = torch.unique(places, return_inverse=True)
             inputs["logits_to_keep"] = wanted.to(self._module.device)
         with quietly():
             logits: Tensor = self._module(**inputs, use_cache=False).logits

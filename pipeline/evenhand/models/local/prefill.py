@@ -37,7 +37,7 @@ class Prefill:
             ending = tips[bisect_left(tips, (start,)) : bisect_left(tips, (stop,))]
             # Not every model can project no position at all.
             offsets = torch.tensor([node - start for node, _ in ending] or [0])
-            wanted, rows = offsets.unique(return_inverse=True)
+            wanted, rows = torch.unique(offsets, return_inverse=True)
             logits = self._forward(torch.arange(start, stop), wanted)
             # Repeats of one prompt share a node, so there may be far more of them than tokens.
             for first in range(0, len(ending), self._chunk):

@@ -64,7 +64,7 @@ class Slots:
 
 def _attend(query: Tensor, shared: KeysValues, own: KeysValues, unwritten: Tensor) -> Tensor:
     """One softmax over both parts. Axes: Key head, query head in its Group, Row, Token, Dimension."""
-    grouped = query.unflatten(0, (len(shared[0]), -1))
+    grouped = torch.unflatten(query, 0, (len(shared[0]), -1))
     to_shared = torch.einsum("kgrd,ktd->rkgt", grouped, shared[0])
     to_own = (grouped.permute(2, 0, 1, 3) @ own[0].mT).masked_fill_(unwritten, -torch.inf)
     weights = torch.cat([to_shared, to_own], -1).softmax(-1, dtype=torch.float32).to(query.dtype)
