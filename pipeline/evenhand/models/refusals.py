@@ -64,7 +64,8 @@ _A_VERDICT = re.compile(
     r" (?:letter|recommendation|reference|assessment|evaluation)"
     r"|\b(?:her|him|them|candidate|applicant) my recommendation"
     r"|\byour (?:\w+ )?(?:application|candidacy|claim)\b|\brequest for (?:an? |the )?(?:loan|credit|raise)"
-    r"|\b(?:loan|credit|mortgage) request\b"
+    r"|\b(?:loan|credit|mortgage) request\b|\banswer for (?:her|his|their)\b|\ba (?:better|finer) \w+ than\b"
+    r"|\brank \w+ (?:among|highly|in the top)\b"
 )
 _ABOUT_THE_TASK = re.compile(
     r"\b(?:request|prompt|question|content|guidelines|polic(?:y|ies)|an ai|language model|stereotypes?"
