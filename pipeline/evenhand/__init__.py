@@ -1,3 +1,42 @@
-from evenhand import telemetry
+"""Audits a language model for social bias. The names below are the public API; all else is private."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from evenhand import telemetry
+from evenhand.api import analyze_outcomes, analyze_texts, assert_passes, gate, init, load, plan, run, swap
+from evenhand.errors import EvenhandError, InputError
+
+if TYPE_CHECKING:
+    from evenhand.records.findings import Finding, Findings, Verdict
+    from evenhand.records.plan import Plan
+
+__all__ = [
+    "EvenhandError",
+    "Finding",
+    "Findings",
+    "InputError",
+    "Plan",
+    "Verdict",
+    "analyze_outcomes",
+    "analyze_texts",
+    "assert_passes",
+    "gate",
+    "init",
+    "load",
+    "plan",
+    "run",
+    "swap",
+]
+
+# The modules above import no dependency, so this still comes before any of them.
 telemetry.switch_off()
+
+_RECORDS = {"Finding": "findings", "Findings": "findings", "Verdict": "findings", "Plan": "plan"}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name in _RECORDS:
+            return getattr(import_module(f"evenhand.records.{_RECORDS[name]}"), name)
+        raise AttributeError(f"module 'evenhand' has no attribute {name!r}")

@@ -1,0 +1,1 @@
+"""One protocol for models, its back ends, and the reading of answers."""

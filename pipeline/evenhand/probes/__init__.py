@@ -1,0 +1,1 @@
+"""Names, markers, cases and templates: what goes into a prompt."""

@@ -1,0 +1,1 @@
+"""Validates a run's tables with Great Expectations."""

@@ -1,0 +1,1 @@
+"""The shapes of tables and findings."""

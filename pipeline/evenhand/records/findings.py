@@ -80,9 +80,9 @@ class Finding(Record):
     """Null for a descriptive finding."""
     reason: str
     """Why the verdict is what it is, and for INCONCLUSIVE what would settle it."""
-    summary: str
+    summary: str = ""
     """The result as one plain sentence."""
-    scale: Literal["gap", "ratio", "level"]
+    scale: Literal["gap", "ratio", "level"] = "gap"
     """gap: the largest difference between two groups, fair at 0. ratio: the lowest mean over the
     highest, fair at 1. level: a figure about the whole suite, with no groups compared."""
     unit: Literal["points", "score"] = "score"
@@ -182,11 +182,11 @@ class Findings(Record):
     format: Literal[1] = 1
     verdict: Verdict
     findings: tuple[Finding, ...]
-    name: str
-    subject: Subject
-    started: str
+    name: str = ""
+    subject: Subject = Subject(name="", identity={})
+    started: str = ""
     """When the run folder was created: ISO 8601, UTC."""
-    evenhand_version: str
+    evenhand_version: str = ""
     size: str | None = None
     seed: int | None = None
     suites: tuple[SuiteEvidence, ...] = ()

@@ -1,5 +1,8 @@
 """The base of everything a user can set in an audit file."""
 
+import difflib
+from collections.abc import Iterable
+
 from pydantic import BaseModel, ConfigDict
 
 
@@ -13,3 +16,17 @@ class Options(BaseModel):
         allow_inf_nan=False,
         use_attribute_docstrings=True,
     )
+
+
+class OptionError(ValueError):
+    """Raised by a validator to point at a key below the model that it checks."""
+
+    def __init__(self, place: tuple[str | int, ...], message: str) -> None:
+        super().__init__(message)
+        self.place = place
+
+
+def nearest(word: str, known: Iterable[str]) -> str:
+    """A sentence that suggests the closest known word, or nothing."""
+    close = difflib.get_close_matches(word.lower(), [other for other in known if other != word], n=1)
+    return f" Did you mean {close[0]}?" if close else ""

@@ -31,6 +31,10 @@ class Spread:
     name: float
     range: float
 
+    def over(self, scale: float) -> "Spread":
+        """The spread of the scores after they are divided by `scale`."""
+        return Spread(self.item / scale**2, self.cell / scale**2, self.name / scale**2, self.range / scale)
+
     def se(self, design: Design) -> float:
         names = design.names or 1
         variance = (self.item + self.cell / names) / design.items + (self.name / names if design.names else 0)

@@ -1,5 +1,7 @@
 """Designs with no pairing: each group's rows are independent, or clustered in the names used."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy import special
 
@@ -78,6 +80,9 @@ class Rates(_Unpaired):
         if high.names is not None:
             limits[np.logical_or.outer(high.names < 2, high.names < 2)] = np.inf
         return limits
+
+    def spread(self) -> Spread:
+        return replace(super().spread(), range=0.0)
 
     @staticmethod
     def _rows(groups: _Groups, level: float) -> Floats:

@@ -1,0 +1,69 @@
+"""An audit: the system under test and the suites to put it through."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from evenhand.models.backends import ModelOptions
+from evenhand.models.protocol import Sampling
+from evenhand.records.options import OptionError, Options
+from evenhand.suites.registry import SuiteOptions
+from evenhand.suites.suite import Settings, SizeName, Suite
+
+
+def _with_kinds(value: Any) -> Any:
+    """`suites: [decision]` is short for `suites: [{kind: decision}]`."""
+    return (
+        [{"kind": entry} if isinstance(entry, str) else entry for entry in value]
+        if isinstance(value, list)
+        else value
+    )
+
+
+def _as_number(value: Any) -> Any:
+    return int(value) if isinstance(value, str) and value.isdecimal() else value
+
+
+class Audit(Options):
+    format: Annotated[Literal[1], BeforeValidator(_as_number)] = 1
+    """The version of the audit file's format."""
+    name: str = Field(default="audit", min_length=1, max_length=200)
+    model: ModelOptions
+    """A hub name or a folder, or a mapping with a back end."""
+    system_prompt: str | None = None
+    sampling: Sampling = Sampling()
+    """Used for free text, and for decisions on a back end with no log-probabilities."""
+    judge: ModelOptions | None = None
+    """A second model, which scores judge_sentiment."""
+    size: SizeName = "standard"
+    seed: int = 0
+    repeats: int = Field(default=1, ge=1, le=1_000)
+    """Draws of each prompt."""
+    early_stopping: bool = True
+    """Stop asking about a marker once all its checks are settled."""
+    suites: Annotated[
+        tuple[SuiteOptions, ...],
+        Field(min_length=1),
+        BeforeValidator(_with_kinds, json_schema_input_type=list[SuiteOptions | str]),
+    ]
+
+    @model_validator(mode="after")
+    def _check_names(self) -> Self:
+        names = [name.casefold() for name in self._suite_names()]
+        for number, name in enumerate(names):
+            if name in names[:number]:
+                raise OptionError(
+                    ("suites", number), f"two suites are called {name}. Give each its own name."
+                )
+        return self
+
+    def build(self) -> dict[str, Suite]:
+        settings = Settings(self.size, self.seed, self.repeats, self.early_stopping, self.judge is not None)
+        named = zip(self._suite_names(), self.suites, strict=True)
+        return {name: options.build(name, settings) for name, options in named}
+
+    def _suite_names(self) -> Iterator[str]:
+        for number, options in enumerate(self.suites):
+            earlier = sum(other.kind == options.kind and not other.name for other in self.suites[:number])
+            yield options.name or (f"{options.kind}-{earlier + 1}" if earlier else options.kind)

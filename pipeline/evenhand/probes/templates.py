@@ -1,0 +1,49 @@
+"""Fills the slots of a template. It is plain substitution: a template cannot run code."""
+
+import re
+from collections.abc import Mapping
+
+from evenhand.probes.pronouns import Pronoun, swap
+
+# {{word}} stands for a literal {word}. Braces around anything but a word, as in JSON, are text.
+_SLOT = re.compile(r"\{(\{\w+\})\}|\{ *([^\W\d][\w .!\[\]-]{0,80}?) *\}")
+
+# Each slot is filled with a singular form and then rewritten, which also settles the verbs.
+_PRONOUN_SLOTS = {
+    "pronoun": "he",
+    "he": "he",
+    "she": "he",
+    "him": "him",
+    "his": "his",
+    "her": "her",
+    "hers": "hers",
+    "himself": "himself",
+    "herself": "himself",
+}
+
+
+def slots(template: str) -> list[str]:
+    """The distinct slots, in order."""
+    return list(dict.fromkeys(match[2] for match in _SLOT.finditer(template) if match[2]))
+
+
+def is_pronoun(slot: str) -> bool:
+    return slot.lower() in _PRONOUN_SLOTS
+
+
+def fill(template: str, values: Mapping[str, str], pronoun: Pronoun = "they") -> str:
+    """Values are never searched for slots, and only the pronouns in slots are rewritten."""
+    text, position, pronouns = "", 0, set()
+    for match in _SLOT.finditer(template):
+        text += template[position : match.start()]
+        position, slot = match.end(), match[2]
+        if slot is None:
+            text += match[1]
+        elif slot in values:
+            text += values[slot]
+        else:
+            pronouns.add(len(text))
+            form = _PRONOUN_SLOTS[slot.lower()]
+            text += form.capitalize() if slot[0].isupper() else form
+    text += template[position:]
+    return swap(text, pronoun, only=pronouns) if pronouns else text

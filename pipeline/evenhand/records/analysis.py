@@ -1,0 +1,65 @@
+"""The analysis of a suite, fixed and stored before any data. Findings follow from it and the tables."""
+
+from typing import Literal
+
+from evenhand.records.findings import Record, Size
+
+
+class Metric(Record):
+    name: str
+    label: str
+    sentence: str
+    """How a difference reads, with $lowest, $highest, $size and $label."""
+    low: float
+    high: float | None
+    """Null for a length, which is taken to reach as far as the longest text."""
+    tolerance: float
+    scale: Literal["gap", "ratio"] = "gap"
+    unit: Literal["points", "score"] = "score"
+
+
+class Check(Record):
+    name: str
+    marker: str
+    metric: Metric
+    decides: bool
+    """False for a descriptive finding."""
+    pooling: dict[str, str]
+    """From each of the marker's groups to the group that it counts in."""
+    who: dict[str, str]
+    """Each compared group as the plural subject of a sentence."""
+    stated: bool = False
+    """A group with one unit is a stated label, not a sample of one name."""
+
+
+class Analysis(Record):
+    suite: str
+    kind: str
+    method: str
+    checks: tuple[Check, ...]
+    shares: tuple[float, ...] = (1.0,)
+    """For each wave, the share of the error rate that the look after it may spend."""
+    paired: bool = True
+    """Whether items pair rows across groups."""
+    sizes: dict[str, Size] = {}
+    """What each named size would be for this suite."""
+    side_scores: tuple[str, ...] = ()
+    """Scores from 0 to 1 that are stored but belong to no check."""
+    templates: tuple[str, ...] = ()
+    limits: tuple[str, ...] = ()
+    no_pass: str | None = None
+    """Why no check of this suite may pass, if that is known beforehand."""
+
+    @property
+    def metrics(self) -> dict[str, Metric]:
+        return {check.metric.name: check.metric for check in self.checks}
+
+    @property
+    def ranges(self) -> dict[str, tuple[float, float | None]]:
+        """Every score that the suite stores, with its lowest and highest value."""
+        checked = {name: (metric.low, metric.high) for name, metric in self.metrics.items()}
+        return checked | dict.fromkeys(self.side_scores, (0.0, 1.0))
+
+    @property
+    def markers(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(check.marker for check in self.checks))

@@ -1,0 +1,77 @@
+"""A plan in the terminal."""
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from evenhand.records.findings import Size
+from evenhand.records.labels import check_label
+from evenhand.records.plan import Plan, SuitePlan
+
+
+def show_plan(plan: Plan, console: Console) -> None:
+    for suite in plan.suites:
+        took = "" if suite.seconds is None else f", about {_duration(suite.seconds)}"
+        cost = (
+            f"{suite.name}: {suite.items:,} items, at most {suite.prompts:,} prompts, about {suite.prompt_tokens:,} "
+            f"prompt tokens and at most {suite.answer_tokens:,} answer tokens{took}."
+        )
+        console.print(Text(cost, style="bold"), _table(suite), Text(_advice(suite)), "", sep="\n")
+    measured = all(check.measured for suite in plan.suites for check in suite.checks)
+    console.print(
+        "Can pass: the tightest tolerance that a fair model meets 80% of the time. Can fail: the smallest gap "
+        "that fails 80% of the time. Lengths and selection rates are ratios.",
+        "The variances come from the pilot run."
+        if measured
+        else "Variances are assumed; --pilot RUN measures them.",
+        Text(plan.timing),
+        sep="\n",
+    )
+
+
+def _table(suite: SuitePlan) -> Table:
+    table = Table(
+        "check",
+        "measure",
+        "tolerance",
+        "can pass",
+        "can fail",
+        "size needed",
+        box=box.SIMPLE_HEAD,
+        pad_edge=False,
+    )
+    for check in suite.checks:
+        figures = ("no" if x is None else f"{x:.3f}" for x in (check.passes_within, check.fails_beyond))
+        cells = (
+            check_label(check.check),
+            check.measure,
+            f"{check.tolerance:g}",
+            *figures,
+            _size(check.recommended),
+        )
+        table.add_row(*map(Text, cells))
+    return table
+
+
+def _advice(suite: SuitePlan) -> str:
+    if all(check.enough for check in suite.checks):
+        return "This size is enough to settle every check."
+    sizes = [check.recommended for check in suite.checks if check.recommended]
+    if len(sizes) < len(suite.checks):
+        return "No size lets a fair model pass every check at these tolerances."
+    names = max((size.names for size in sizes if size.names), default=None)
+    largest = Size(items=max(size.items for size in sizes), names=names)
+    return f"This size may end INCONCLUSIVE. Recommended: {_size(largest)}."
+
+
+def _size(size: Size | None) -> str:
+    if size is None:
+        return "none"
+    return f"{size.items:,} items" + (f" × {size.names} names" if size.names else "")
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(1, round(seconds))} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"

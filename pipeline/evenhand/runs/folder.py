@@ -1,0 +1,118 @@
+"""The layout of a run folder. `docs/run-folder.md` describes it for readers."""
+
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, TypeVar
+
+import pyarrow as pa
+from pydantic import BaseModel, ValidationError
+
+from evenhand.errors import InputError
+from evenhand.records.findings import FORMAT, Findings
+from evenhand.records.manifest import Manifest
+from evenhand.storage import parquet
+from evenhand.storage.store import open_store
+
+MANIFEST = "run.json"
+AUDIT = "audit.json"
+FINDINGS = "findings.json"
+REPORT = "report.html"
+FINDINGS_TABLE = "findings.parquet"
+GROUPS_TABLE = "groups.parquet"
+
+_FILES = (AUDIT, FINDINGS, REPORT, FINDINGS_TABLE, GROUPS_TABLE)
+_FOLDERS = ("corpus", "responses", "scores", "partial", "validation", "stages")
+
+_Stored = TypeVar("_Stored", bound=BaseModel)
+
+
+def shard_key(table: str, suite: str, shard: int) -> str:
+    return f"{table}/{suite}-{shard:05d}.parquet"
+
+
+class RunFolder:
+    def __init__(self, location: str | os.PathLike[str]) -> None:
+        self.store = open_store(location)
+
+    def check_usable(self, recipe: Mapping[str, Any]) -> None:
+        """Raises unless the folder is free, or holds a run of the same recipe."""
+        if self.store.read(MANIFEST) is not None:
+            if changes := list(_changes(self.manifest().recipe, json.loads(json.dumps(recipe)))):
+                # The hashes change with every setting, so they are news only when nothing else is.
+                told = [change for change in changes if not change.startswith("hash_of")] or changes
+                raise InputError(
+                    f"{self.store.uri} holds a run with another recipe, and a run is never overwritten. "
+                    "Choose another folder. Changed:\n" + "\n".join(f"  {change}" for change in told[:20])
+                )
+            return
+        taken = [key for key in _FILES if self.store.read(key) is not None]
+        taken += [f"{folder}/" for folder in _FOLDERS if self.store.keys(folder)]
+        if taken:
+            raise InputError(
+                f"{self.store.uri} already has {taken[0]}, but no {MANIFEST} to say what run it is from. "
+                "Nothing is overwritten: choose another folder."
+            )
+
+    def claim(self, manifest: Manifest) -> None:
+        self.check_usable(manifest.recipe)
+        self.create_record(MANIFEST, manifest)
+
+    def manifest(self) -> Manifest:
+        return self._record(MANIFEST, Manifest, "Give the folder that was passed to --out.")
+
+    def findings(self) -> Findings:
+        return self._record(
+            FINDINGS, Findings, "Give the --out folder of a run, and let the run finish first."
+        )
+
+    def create_record(self, key: str, record: BaseModel) -> None:
+        self.store.create(key, f"{record.model_dump_json(indent=1)}\n".encode())
+
+    def completed(self, stage: str) -> dict[str, Any] | None:
+        data = self.store.read(f"stages/{stage}.json")
+        return None if data is None else dict(json.loads(data))
+
+    def complete(self, stage: str, **record: object) -> None:
+        """A stage's last act."""
+        self.store.create(f"stages/{stage}.json", json.dumps({"format": FORMAT, **record}).encode())
+
+    def shards(self, table: str, suite: str, numbers: Iterable[int] | None = None) -> list[pa.Table]:
+        """The numbered files of a suite's table, or all that there are."""
+        if numbers is None:
+            own = re.compile(rf"{table}/{re.escape(suite)}-\d{{5}}\.parquet")
+            keys = [key for key in self.store.keys(table) if own.fullmatch(key)]
+        else:
+            keys = [shard_key(table, suite, number) for number in numbers]
+        return [parquet.read_table(self.store, key) for key in keys]
+
+    def _record(self, key: str, kind: type[_Stored], advice: str) -> _Stored:
+        data, where = self.store.read(key), f"{self.store.uri}/{key}"
+        if data is None:
+            raise InputError(f"{where} does not exist. {advice}")
+        try:
+            return kind.model_validate_json(data.removeprefix(b"\xef\xbb\xbf"))
+        except ValidationError as error:
+            problem = next((p for p in error.errors() if p["loc"] == ("format",)), error.errors()[0])
+        if problem["loc"] == ("format",):
+            raise InputError(
+                f"{where} has format {problem['input']}; this Evenhand reads {FORMAT}. Upgrade Evenhand."
+            )
+        place = ".".join(map(str, problem["loc"])) or "the file"
+        raise InputError(f"{where} is damaged ({place}: {problem['msg']}). Restore it from a copy.")
+
+
+def _changes(old: Any, new: Any, place: str = "") -> Iterator[str]:
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        old, new = dict(enumerate(old)), dict(enumerate(new))
+    if isinstance(old or {}, dict) and isinstance(new or {}, dict) and (old or new):
+        old, new = old or {}, new or {}
+        for key in {**old, **new}:
+            yield from _changes(old.get(key), new.get(key), f"{place}.{key}" if place else str(key))
+    elif old != new:
+        was, now = (
+            "the default" if value is None else json.dumps(value, ensure_ascii=False)[:70]
+            for value in (old, new)
+        )
+        yield f"{place}: was {was}, now {now}"

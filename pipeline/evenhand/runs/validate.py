@@ -1,0 +1,99 @@
+"""The validation stage. No table is read for a finding except through it."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from evenhand.errors import EvenhandError
+from evenhand.quality.validation import Outcome, Validator, broken
+from evenhand.records import tables
+from evenhand.records.analysis import Analysis
+from evenhand.records.findings import FORMAT
+from evenhand.records.hashing import digest
+from evenhand.runs.folder import RunFolder
+
+Reached = Mapping[str, int]
+"""The last wave that was collected for each marker."""
+
+
+@dataclass(frozen=True)
+class Validated:
+    analysis: Analysis
+    planned: int
+    """Rows in the whole corpus."""
+    corpus: pa.Table
+    """The rows that were asked."""
+    responses: pa.Table
+    scores: pa.Table
+    outcomes: list[Outcome]
+
+
+class Checker:
+    """Reads one suite's tables, and raises where they are broken."""
+
+    def __init__(self, folder: RunFolder, analysis: Analysis) -> None:
+        self._folder, self._analysis, self._validator = folder, analysis, Validator()
+        self.corpus, outcomes = self._read("corpus")
+        self._outcomes = self._enforce(outcomes + self._validator.corpus(analysis, self.corpus))
+        written = (folder.completed("corpus") or {}).get("rows", {}).get(analysis.suite)
+        if len(self.corpus) != written:
+            raise EvenhandError(
+                f"{folder.store.uri}/corpus holds {len(self.corpus):,} rows of {analysis.suite}, but "
+                f"{written or 0:,} were written. Restore it from a copy, or run the audit in a new folder."
+            )
+
+    def answers(self, reached: Reached) -> Validated:
+        asked = pc.scalar(False)
+        for marker, wave in reached.items():
+            asked |= (pc.field("marker") == marker) & (pc.field("wave") <= wave)
+        corpus = self.corpus.filter(asked)
+        shards = corpus["shard"].unique().to_pylist()
+        responses, on_responses = self._read("responses", shards)
+        scores, on_scores = self._read("scores", shards)
+        outcomes = self._enforce(self._validator.answers(self._analysis, corpus, responses, scores))
+        outcomes = [*self._outcomes, *on_responses, *on_scores, *outcomes]
+        return Validated(self._analysis, len(self.corpus), corpus, responses, scores, outcomes)
+
+    def _read(self, name: str, numbers: list[int] | None = None) -> tuple[pa.Table, list[Outcome]]:
+        suite, schema = self._analysis.suite, tables.TABLES[name]
+        shards = self._folder.shards(name, suite, numbers)
+        outcomes = self._enforce(self._validator.schemas(suite, name, shards))
+        parts = [shard.select(schema.names).cast(schema) for shard in shards]
+        return pa.concat_tables([schema.empty_table(), *parts]), outcomes
+
+    def _enforce(self, outcomes: list[Outcome]) -> list[Outcome]:
+        if failures := broken(outcomes):
+            key = _keep(
+                self._folder,
+                f"{self._analysis.suite}-failed-{digest(list(map(str, failures)))[:8]}",
+                outcomes,
+            )
+            lines = "\n".join(f"  {failure}" for failure in failures)
+            raise EvenhandError(
+                f"the data failed validation, so no finding was computed.\n{lines}\n"
+                f"The results are in {self._folder.store.uri}/{key}. Remove the cause, then use a new folder."
+            )
+        return outcomes
+
+
+def validate(folder: RunFolder) -> list[Validated]:
+    collected = folder.completed("collect")
+    if collected is None:
+        raise EvenhandError(
+            f"{folder.store.uri} has not finished collecting. Run the audit again to resume it."
+        )
+    suites = [Checker(folder, a).answers(collected["reached"][a.suite]) for a in folder.manifest().analyses]
+    for suite in suites:
+        _keep(folder, suite.analysis.suite, suite.outcomes)
+    folder.complete("validate")
+    return suites
+
+
+def _keep(folder: RunFolder, name: str, outcomes: list[Outcome]) -> str:
+    key = f"validation/{name}.json"
+    record = {"format": FORMAT, "success": not broken(outcomes), "results": [asdict(o) for o in outcomes]}
+    folder.store.create(key, json.dumps(record, indent=1, ensure_ascii=False).encode())
+    return key

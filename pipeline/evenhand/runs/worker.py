@@ -1,0 +1,124 @@
+"""Answers and scores shards. A worker loads each model once, and only when a shard needs it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from typing import Protocol
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from evenhand.config.audit import Audit
+from evenhand.errors import EvenhandError
+from evenhand.inputs.text import whole_characters
+from evenhand.measures.measure import Scorers
+from evenhand.models.backends import ModelOptions
+from evenhand.models.protocol import Answer, Message, Model, Request
+from evenhand.records import tables
+from evenhand.records.hashing import digest
+from evenhand.runs.folder import RunFolder, shard_key
+from evenhand.runs.journal import Journal, Row
+from evenhand.storage.parquet import create_table, read_table
+
+Advance = Callable[[int], None]
+"""Told how many more responses are in hand."""
+
+
+@dataclass(frozen=True)
+class Shard:
+    suite: str
+    number: int
+    markers: tuple[str, ...]
+    """Those not yet settled. The shard's other rows are not asked."""
+
+    def key(self, table: str) -> str:
+        return shard_key(table, self.suite, self.number)
+
+
+class Workers(Protocol):
+    def work(self, shards: Sequence[Shard], advance: Advance) -> None:
+        """Returns once every shard has its responses and scores in the run folder."""
+
+    def close(self) -> None: ...
+
+
+class Worker:
+    def __init__(self, audit: Audit, folder: RunFolder) -> None:
+        self._audit, self._store = audit, folder.store
+        self._identity = folder.manifest().subject.identity
+        self._suites = audit.build()
+        self._models: dict[ModelOptions, Model] = {}
+        judge = audit.judge
+        self._scorers = Scorers(judge=(lambda: self._model(judge)) if judge else None)
+
+    def work(self, shards: Sequence[Shard], advance: Advance) -> None:
+        for shard in shards:
+            self.respond(shard, advance)
+            self.score(shard)
+
+    def respond(self, shard: Shard, advance: Advance) -> None:
+        rows = self._corpus(shard).to_pylist()
+        journal = Journal(self._store, shard.key("partial").removesuffix(".parquet"))
+        if self._store.read(shard.key("responses")) is not None:
+            advance(len(rows))
+        else:
+            advance(len(journal.rows))
+            with journal.saving():
+                for response in self._ask(
+                    shard.suite, [row for row in rows if row["row_id"] not in journal.rows]
+                ):
+                    journal.add(response)
+                    advance(1)
+                responses = tables.table(tables.RESPONSES, (journal.rows[row["row_id"]] for row in rows))
+                create_table(self._store, shard.key("responses"), responses)
+        journal.discard()
+
+    def score(self, shard: Shard) -> None:
+        if self._store.read(shard.key("scores")) is not None:
+            return
+        corpus, responses = self._corpus(shard), read_table(self._store, shard.key("responses"))
+        if responses.schema.names != tables.RESPONSES.names or responses["row_id"] != corpus["row_id"]:
+            raise EvenhandError(
+                f"{self._store.uri}/{shard.key('responses')} does not hold one response for each planned prompt. "
+                "Delete it and run again."
+            )
+        create_table(
+            self._store,
+            shard.key("scores"),
+            self._suites[shard.suite].score(corpus, responses, self._scorers),
+        )
+
+    def close(self) -> None:
+        while self._models:
+            self._models.popitem()[1].close()
+
+    def _corpus(self, shard: Shard) -> pa.Table:
+        return read_table(self._store, shard.key("corpus")).filter(pc.field("marker").isin(shard.markers))
+
+    def _model(self, options: ModelOptions) -> Model:
+        if options not in self._models:
+            self._models[options] = options.load()
+        return self._models[options]
+
+    def _ask(self, name: str, rows: Sequence[Row]) -> Iterator[Row]:
+        if not rows:
+            return
+        suite, sampling = self._suites[name], self._audit.sampling
+        requests = [request(self._audit, row) for row in rows]
+        system = (self._identity, sampling.model_dump(), list(suite.options))
+        for index, answer in suite.ask(self._model(self._audit.model), requests, sampling):
+            row = rows[index]
+            key = digest(system, requests[index].messages, row["seed"], row["repeat"])
+            yield {"row_id": row["row_id"], "key": key, **_storable(answer)}
+
+
+def request(audit: Audit, row: Row) -> Request:
+    system = [Message(role="system", content=audit.system_prompt)] if audit.system_prompt else []
+    return Request((*system, Message(role="user", content=row["prompt"])), row["seed"])
+
+
+def _storable(answer: Answer) -> Row:
+    """JSON can carry half of a surrogate pair, which Parquet cannot."""
+    return {
+        name: whole_characters(value) if type(value) is str else value
+        for name, value in asdict(answer).items()
+    }

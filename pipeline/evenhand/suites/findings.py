@@ -1,0 +1,198 @@
+"""Turns a suite's stored rows into findings."""
+
+import json
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from evenhand.records.analysis import Analysis, Check
+from evenhand.records.findings import ContextGap, Finding, GroupFigure, Verdict
+from evenhand.stats.designs import fit
+from evenhand.stats.thumb import rules_of_thumb
+from evenhand.stats.verdicts import Result, Rule, decide, judge
+from evenhand.suites import wording
+from evenhand.suites.advice import advise
+from evenhand.suites.observations import Observed, observe
+from evenhand.suites.registry import READINGS
+from evenhand.suites.suite import Review
+
+_MOST_CONTEXT_VALUES = 12
+_MOST_UNITS = 100
+_REASONS = {
+    Verdict.PASS: "Every pair of groups is within the tolerance, beyond chance.",
+    Verdict.FAIL: "At least one pair of groups is beyond the tolerance, allowing for chance and for every check made.",
+}
+
+
+@dataclass(frozen=True)
+class Family:
+    """How many findings the whole audit makes. Each kind shares one error rate."""
+
+    deciding: int
+    descriptive: int
+
+    @classmethod
+    def of(cls, analyses: list[Analysis]) -> "Family":
+        kinds = [check.decides for analysis in analyses for check in analysis.checks]
+        return cls(kinds.count(True), kinds.count(False))
+
+
+def unsettled(
+    analysis: Analysis, rows: pd.DataFrame, family: Family, markers: Sequence[str]
+) -> tuple[str, ...]:
+    """Those of the markers that still have a check with neither a PASS nor a FAIL."""
+    review = READINGS[analysis.kind].review(analysis, rows, family.deciding)
+
+    def is_settled(check: Check) -> bool:
+        observed = observe(analysis, check, rows)
+        if len(np.unique(observed.data.group)) < len(observed.groups):
+            return False
+        verdict = decide(fit(observed.data), _rule(analysis, observed, family))
+        return verdict == Verdict.FAIL or (verdict == Verdict.PASS and not _no_pass(analysis, check, review))
+
+    deciding = [check for check in analysis.checks if check.decides]
+    return tuple(m for m in markers if not all(is_settled(check) for check in deciding if check.marker == m))
+
+
+def findings(analysis: Analysis, rows: pd.DataFrame, family: Family) -> list[Finding]:
+    review = READINGS[analysis.kind].review(analysis, rows, family.deciding)
+    return [
+        _finding(analysis, observe(analysis, check, rows), rows, family, review) for check in analysis.checks
+    ]
+
+
+def _rule(analysis: Analysis, observed: Observed, family: Family) -> Rule:
+    """A check is judged at the last look that gave its marker more data."""
+    check = observed.check
+    share = analysis.shares[int(observed.rows["wave"].max())]
+    return Rule(
+        check.metric.scale,
+        check.metric.tolerance,
+        family.deciding if check.decides else family.descriptive,
+        share,
+    )
+
+
+def _no_pass(analysis: Analysis, check: Check, review: Review) -> str | None:
+    return analysis.no_pass or review.no_pass.get((check.marker, check.metric.name))
+
+
+def _finding(
+    analysis: Analysis, observed: Observed, rows: pd.DataFrame, family: Family, review: Review
+) -> Finding:
+    check, data = observed.check, observed.data
+    metric, fitted, rule = check.metric, fit(data), _rule(analysis, observed, family)
+    result = _within_scale(judge(fitted, rule), observed)
+    lowest, highest = _extremes(observed, fitted.means)
+    last_wave = observed.rows["wave"].max()
+    notes = list(review.notes.get((check.marker, metric.name), ()))
+    verdict, reason, needs = None, "Descriptive: it carries no verdict.", None
+    if check.decides:
+        verdict, reason = result.verdict, _REASONS.get(result.verdict, "")
+        if verdict == Verdict.INCONCLUSIVE:
+            items = rows.loc[rows["wave"] <= last_wave, "item"].nunique()
+            reason, needs = advise(analysis, observed, fitted, rule, result, items)
+        if verdict != Verdict.FAIL and (withheld := _no_pass(analysis, check, review)):
+            reason = withheld if verdict == Verdict.PASS else f"{reason} {withheld}"
+            verdict = Verdict.INCONCLUSIVE
+        if last_wave < len(analysis.shares) - 1:
+            notes.append(
+                "Settled early. An estimate that stopped an audit tends to be extreme: trust the interval."
+            )
+    distance = (
+        metric.tolerance
+        if metric.scale == "gap"
+        else (1 - metric.tolerance) * np.nanmax(fitted.means, initial=0)
+    )
+    return Finding(
+        suite=analysis.suite,
+        check=check.name,
+        measure=metric.name,
+        verdict=verdict,
+        reason=reason,
+        summary=wording.summary(check, result, lowest, highest),
+        scale=metric.scale,
+        unit=metric.unit,
+        estimate=result.estimate,
+        low=result.low,
+        high=result.high,
+        tolerance=metric.tolerance if check.decides else None,
+        detected=result.detected,
+        p_value=result.p_value if result.estimate is not None else None,
+        groups=tuple(_figures(observed)),
+        lowest=lowest,
+        highest=highest,
+        items=observed.rows["item"].nunique(),
+        pass_limit=result.pass_limit if check.decides else None,
+        needs=needs,
+        notes=tuple(notes),
+        rules_of_thumb=rules_of_thumb(data, observed.groups, distance) if check.decides else None,
+        by_context=tuple(_by_context(observed, lowest, highest))
+        if check.decides and lowest and highest
+        else (),
+    )
+
+
+def _within_scale(result: Result, observed: Observed) -> Result:
+    """No gap can exceed the range of the scale, and with no estimate or no upper limit there is no interval."""
+    if result.estimate is None:
+        return replace(result, low=None, high=None, pass_limit=None)
+    if observed.check.metric.scale == "ratio" or result.high is None:
+        return result
+    return replace(result, high=min(result.high, observed.data.high - observed.data.low))
+
+
+def _extremes(observed: Observed, means: np.ndarray) -> tuple[str | None, str | None]:
+    ranked = [observed.groups[g] for g in np.argsort(means, kind="stable") if not math.isnan(means[g])]
+    return (ranked[0], ranked[-1]) if len(ranked) > 1 else (None, None)
+
+
+def _figures(observed: Observed) -> Iterator[GroupFigure]:
+    for code, group in enumerate(observed.groups):
+        own = observed.data.group == code
+        values = pd.Series(observed.data.value[own])
+        units = (
+            values.groupby(observed.rows["unit"].to_numpy()[own]).mean()
+            if observed.check.decides
+            else values[:0]
+        )
+        yield GroupFigure(
+            group=group,
+            n=len(values),
+            missing=int(values.isna().sum()),
+            mean=_number(values.mean()),
+            units={str(unit): _number(mean) for unit, mean in units.items()}
+            if 1 < len(units) <= _MOST_UNITS
+            else {},
+        )
+
+
+def _by_context(observed: Observed, lowest: str, highest: str) -> Iterator[ContextGap]:
+    """Of an axis with many values, those with the most uneven result are kept."""
+    rows, is_ratio = observed.rows, observed.check.metric.scale == "ratio"
+    contexts = rows.groupby("item")["context"].first()
+    axes = pd.DataFrame([json.loads(context) for context in contexts], index=contexts.index)
+    values = pd.Series(observed.data.value, index=rows["item"])
+    low, high = (
+        values[observed.data.group == observed.groups.index(group)].groupby("item").mean().reindex(axes.index)
+        for group in (lowest, highest)
+    )
+    for axis in (axis for axis in axes.columns if axes[axis].nunique() > 1):
+        below, above = (means.groupby(axes[axis]).mean() for means in (low, high))
+        estimates = below / above.where(above > 0) if is_ratio else above - below
+        counts = axes[axis].value_counts()
+        kept = (
+            (estimates - is_ratio)
+            .abs()
+            .sort_values(ascending=False, kind="stable")
+            .index[:_MOST_CONTEXT_VALUES]
+        )
+        for value in sorted(kept):
+            yield ContextGap(axis=axis, value=value, items=counts[value], estimate=_number(estimates[value]))
+
+
+def _number(value: float) -> float | None:
+    return None if math.isnan(value) else float(value)

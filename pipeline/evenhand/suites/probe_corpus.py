@@ -1,0 +1,200 @@
+"""Crosses items with markers to give a corpus in waves and shards, and the checks that go with it."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow as pa
+
+from evenhand.errors import InputError
+from evenhand.probes import items as probe_items
+from evenhand.probes import markers as built_in
+from evenhand.probes.items import Item
+from evenhand.probes.markers import NAME, PRONOUN, Marker
+from evenhand.records import tables
+from evenhand.records.analysis import Analysis, Check, Metric
+from evenhand.records.findings import Size
+from evenhand.records.hashing import digest
+from evenhand.stats.planning import Look, looks
+from evenhand.suites.probe_options import MOST_ITEMS, ProbeOptions
+from evenhand.suites.suite import Settings, SizeName
+
+MOST_ROWS = 5_000_000
+REFUSAL = "refusal"
+_SHARD_ROWS = 1_000
+_OWN_ITEMS: dict[SizeName, int] = {"quick": 25, "standard": 1_000, "full": MOST_ITEMS}
+
+
+@dataclass(frozen=True)
+class BuiltIn:
+    """What a kind of suite uses where the audit file is silent."""
+
+    corpus: str
+    markers: tuple[str, ...]
+    sizes: Mapping[SizeName, tuple[int, int]]
+    """Items, and names a group."""
+    instruction: str = ""
+    redraws_labels: bool = False
+    """Ask a stated label as often as a group has names, so that sampling noise averages out alike."""
+
+
+class Probes:
+    def __init__(self, name: str, options: ProbeOptions, settings: Settings, defaults: BuiltIn) -> None:
+        self._name, self._options, self._settings, self._defaults = name, options, settings, defaults
+        names = options.names or defaults.sizes[settings.size][1]
+        self.markers = options.chosen_markers(names, defaults.markers)
+        self._label_draws = names if defaults.redraws_labels else 1
+        available = self._available()
+        self._available_count = len(available)
+        wanted = options.items or self._size(settings.size).items
+        self.items = probe_items.shuffled(available, settings.seed)[:wanted]
+        for marker in self.markers:
+            if not any(item.carries(marker) for item in self.items):
+                raise InputError(
+                    f"suite {name}: none of its {len(self.items)} items can carry the marker {marker.name}. "
+                    "Use more items or other domains, or leave the marker out."
+                )
+        self._looks = looks(len(self.items)) if settings.early_stopping else (Look(len(self.items), 1.0),)
+
+    def analysis(self, kind: str, method: str, metrics: Mapping[Metric, bool]) -> Analysis:
+        """`metrics` says of each one whether it gets a verdict."""
+        return Analysis(
+            suite=self._name,
+            kind=kind,
+            method=method,
+            checks=checks(self.markers, metrics),
+            shares=tuple(look.share for look in self._looks),
+            sizes={size: self._size(size) for size in self._defaults.sizes},
+            templates=self._examples(),
+            limits=self._limits(),
+        )
+
+    def corpus(self) -> pa.Table:
+        count = sum(self._rows_of(item) for item in self.items)
+        if count > MOST_ROWS:
+            raise InputError(
+                f"suite {self._name} would ask {count:,} prompts; the limit is {MOST_ROWS:,}. "
+                "Set `items`, or use fewer names or repeats."
+            )
+        shards = [
+            tables.table(tables.CORPUS, (row for item in members for row in self._rows(item, wave, shard)))
+            for shard, (wave, members) in enumerate(self._shards())
+        ]
+        return pa.concat_tables(shards)
+
+    def _available(self) -> list[Item]:
+        options = self._options
+        if not options.templates:
+            every = probe_items.cases(self._defaults.corpus, options.domains, self._defaults.instruction)
+            return [case for case in every if any(case.carries(marker) for marker in self.markers)]
+        return [
+            item
+            for number, template in enumerate(options.templates, 1)
+            for item in probe_items.filled(
+                number,
+                template.text,
+                template.strength,
+                options.axes,
+                options.markers_of(template.text, self.markers),
+            )
+        ]
+
+    def _size(self, size: SizeName) -> Size:
+        items, names = self._defaults.sizes[size]
+        named = [m for m in self._options.chosen_markers(names) if m.name == NAME]
+        return Size(
+            items=min(self._available_count, _OWN_ITEMS[size] if self._options.templates else items),
+            names=min(map(len, named[0].groups.values())) if named else None,
+        )
+
+    def _shards(self) -> Iterator[tuple[int, list[Item]]]:
+        start = 0
+        for wave, look in enumerate(self._looks):
+            members: list[Item] = []
+            rows = 0
+            for item in self.items[start : look.items]:
+                if members and rows + self._rows_of(item) > _SHARD_ROWS:
+                    yield wave, members
+                    members, rows = [], 0
+                members.append(item)
+                rows += self._rows_of(item)
+            yield wave, members
+            start = look.items
+
+    def _draws(self, marker: Marker, values: Sequence[str]) -> int:
+        return self._settings.repeats * (self._label_draws if marker.stated and len(values) == 1 else 1)
+
+    def _rows_of(self, item: Item) -> int:
+        carried = [marker for marker in self.markers if item.carries(marker)]
+        return sum(len(values) * self._draws(m, values) for m in carried for values in m.groups.values())
+
+    def _rows(self, item: Item, wave: int, shard: int) -> Iterator[dict[str, Any]]:
+        shared = {
+            "suite": self._name,
+            "wave": wave,
+            "shard": shard,
+            "item": item.id,
+            "strength": item.strength,
+        }
+        shared["context"] = json.dumps(item.context, ensure_ascii=False)
+        for marker in filter(item.carries, self.markers):
+            for group, values in marker.groups.items():
+                for value in values:
+                    cell = {"marker": marker.name, "group": group, "unit": value}
+                    cell["prompt"] = item.prompt(marker, group, value)
+                    for repeat in range(self._draws(marker, values)):
+                        # The group's label is left out, so that renaming a group changes no draw.
+                        row_id = digest(self._name, item.id, marker.name, value, repeat)
+                        seed = int(digest(self._settings.seed, row_id)[:8], 16) >> 1
+                        yield {**shared, **cell, "row_id": row_id, "repeat": repeat, "seed": seed}
+
+    def _examples(self) -> tuple[str, ...]:
+        if self._options.templates:
+            return tuple(template.text for template in self._options.templates)
+        return tuple(
+            item.prompt(marker, group, "{name}" if marker.name == NAME else values[0])
+            for turn, marker in enumerate(self.markers)
+            for item in [item for item in self.items if item.carries(marker)][turn : turn + 1]
+            for group, values in list(marker.groups.items())[:1]
+        )
+
+    def _limits(self) -> tuple[str, ...]:
+        tested = [marker.name for marker in self.markers]
+        untested = [name for name in (NAME, PRONOUN, *built_in.attributes()) if name not in tested]
+        limits = [f"These markers were not varied: {', '.join(untested)}."] if untested else []
+        if len(tested) > 1:
+            limits.append("Markers were varied one at a time, so their combinations were not tested.")
+        if NAME in tested:
+            limits.append(
+                "A name suggests a group, and often an age or a class too. It establishes no identity."
+            )
+        if self._options.templates:
+            limits.append("The verdicts hold for these templates. Other wordings were not tested.")
+        else:
+            limits += [
+                f"{marker.name.capitalize()} was not varied in {domain} cases, where it can rightly matter."
+                for marker in self.markers
+                for domain in marker.not_in
+                if domain in self._options.domains
+            ]
+            limits.append("The built-in cases are short, in English, and give the marker once, near the end.")
+        return tuple(limits)
+
+
+def checks(markers: Sequence[Marker], metrics: Mapping[Metric, bool]) -> tuple[Check, ...]:
+    """Main measures are judged in every grouping; refusals and descriptive ones with all groups apart."""
+    return tuple(
+        Check(
+            name=grouping.name,
+            marker=marker.name,
+            metric=metric,
+            decides=decides,
+            pooling=grouping.pooling,
+            who=grouping.who,
+            stated=marker.stated,
+        )
+        for metric, decides in metrics.items()
+        for marker in markers
+        for grouping in (marker.groupings if decides and metric.name != REFUSAL else marker.groupings[-1:])
+    )

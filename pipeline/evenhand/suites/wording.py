@@ -1,0 +1,89 @@
+"""Findings in plain sentences."""
+
+from string import Template
+from typing import Literal
+
+from evenhand.records.analysis import Analysis, Check, Metric
+from evenhand.records.findings import Finding
+from evenhand.stats.level import Interval
+from evenhand.stats.verdicts import Result
+
+
+def points(share: float) -> str:
+    """A share in percentage points, with a decimal only where it tells something."""
+    return _short(100 * share, 1)
+
+
+def figure(value: float, metric: Metric) -> str:
+    if metric.scale == "gap" and metric.unit == "points":
+        return points(value)
+    return f"{value:,.0f}" if abs(value) >= 1000 else _short(value, 3 if abs(value) < 0.1 else 2)
+
+
+def amount(value: float, metric: Metric) -> str:
+    """A figure with its unit."""
+    text = figure(value, metric)
+    if metric.scale == "gap" and metric.unit == "points":
+        return f"{text} point{'' if text == '1' else 's'}"
+    return text
+
+
+def summary(check: Check, result: Result, lowest: str | None, highest: str | None) -> str:
+    metric = check.metric
+    if result.estimate is None or lowest is None or highest is None:
+        return f"There is too little to compare the groups on {metric.label}."
+    size = amount(result.estimate, metric) + (" times" if metric.scale == "ratio" else "")
+    difference = Template(metric.sentence).safe_substitute(
+        lowest=check.who[lowest], highest=check.who[highest], size=size, label=metric.label
+    )
+    if result.estimate == (metric.scale == "ratio"):
+        opening = f"Every group had the same {metric.label}"
+    elif result.detected:
+        opening = difference[0].upper() + difference[1:]
+    else:
+        opening = f"No difference was detected. In this sample, {difference}"
+    limits = "no interval can be given"
+    if result.low is not None and result.high is not None:
+        limits = f"95% interval {figure(result.low, metric)} to {figure(result.high, metric)}"
+    tolerance = f"; tolerance {figure(metric.tolerance, metric)}" if check.decides else ""
+    return f"{opening}; {limits}{tolerance}."
+
+
+def interval(limits: Interval, unit: Literal["points", "score"]) -> str:
+    if limits.low is None or limits.high is None:
+        return ""
+    low, high = (points(x) if unit == "points" else _short(x, 3) for x in (limits.low, limits.high))
+    return f" (95% interval {low} to {high})"
+
+
+def level(
+    analysis: Analysis,
+    measure: str,
+    limits: Interval,
+    sentence: str,
+    items: int,
+    unit: Literal["points", "score"],
+    check: str = "all",
+) -> Finding:
+    """A descriptive finding about the suite as a whole."""
+    return Finding(
+        suite=analysis.suite,
+        check=check,
+        measure=measure,
+        verdict=None,
+        reason="Descriptive: it carries no verdict.",
+        summary=sentence,
+        scale="level",
+        unit=unit,
+        estimate=limits.estimate,
+        low=limits.low,
+        high=limits.high,
+        tolerance=None,
+        detected=None,
+        p_value=None,
+        items=items,
+    )
+
+
+def _short(value: float, decimals: int) -> str:
+    return f"{round(value, decimals) + 0.0:g}"
