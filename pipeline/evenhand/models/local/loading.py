@@ -43,6 +43,7 @@ def load_checkpoint(checkpoint: Checkpoint, device: torch.device, precision: str
                 dtype=getattr(torch, precision),
                 use_safetensors=not checkpoint.pickled,
                 output_loading_info=True,
+                attn_implementation=_attention(config),
                 **source,
             )
             _require_every_weight(checkpoint.name, sorted(report["missing_keys"]))
@@ -63,6 +64,11 @@ def _loader(name: str, config: Any) -> Any:
             "Give a generative model, or audit this one's recorded outputs with evenhand analyze."
         )
     return AutoModelForCausalLM
+
+
+def _attention(config: Any) -> str | None:
+    # Some versions of transformers default to a kernel that silently skips Gemma 2's cap on attention.
+    return "eager" if getattr(config.get_text_config(), "attn_logit_softcapping", None) else None
 
 
 def _require_every_weight(name: str, missing: list[str]) -> None:
