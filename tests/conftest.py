@@ -1,3 +1,4 @@
+import logging
 import os
 from pathlib import Path
 
@@ -19,3 +20,12 @@ def shared_data():
         return path
 
     return find
+
+
+@pytest.fixture(autouse=True)
+def _plain_logging():
+    """The command line points the logger at its own standard error, which outlives no test."""
+    yield
+    log = logging.getLogger("evenhand")
+    log.handlers, log.propagate = [], True
+    log.setLevel(logging.NOTSET)

@@ -1,5 +1,6 @@
 """Audits a language model for social bias. The names below are the public API; all else is private."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -31,6 +32,9 @@ __all__ = [
 
 # The modules above import no dependency, so this still comes before any of them.
 telemetry.switch_off()
+# Torch's threads spin while they wait for one another, so one other busy process slows a model many
+# times over. OpenMP reads this once, when torch is first imported.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 _RECORDS = {"Finding": "findings", "Findings": "findings", "Verdict": "findings", "Plan": "plan"}
 

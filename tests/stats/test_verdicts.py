@@ -6,7 +6,7 @@ import pytest
 from evenhand.stats.contrasts import Observations
 from evenhand.stats.crossed import Crossed
 from evenhand.stats.designs import fit
-from evenhand.stats.planning import Design, Spread, looks, recommended
+from evenhand.stats.planning import Forecast, Spread, looks, smallest
 from evenhand.stats.verdicts import Rule, decide, judge
 from tests.stats.builders import counts, grid, rows
 
@@ -140,7 +140,5 @@ def test_looks_share_the_whole_error_rate():
 
 
 def test_planning_adds_names_when_no_number_of_items_would_do():
-    design = recommended(
-        Spread(item=0, cell=0.01, name=0.05**2, range=1), Design(100, 4), Rule("gap", 0.1), 2
-    )
-    assert design.names >= 20
+    forecast = Forecast(Spread(item=0, cell=0.01, name=0.05**2, range=1), Rule("gap", 0.1), groups=2)
+    assert smallest(forecast.is_enough, names=4).names >= 20

@@ -54,7 +54,9 @@ class Model(Protocol):
     def generate(self, requests: Sequence[Request], sampling: Sampling) -> Answers:
         """Free text for each request."""
 
-    def score_options(self, requests: Sequence[Request], options: Sequence[str], sampling: Sampling) -> Answers:
+    def score_options(
+        self, requests: Sequence[Request], options: Sequence[str], sampling: Sampling
+    ) -> Answers:
         """The chance that the answer opens with each option, its spellings summed, at temperature 1.
 
         A back end without log-probabilities draws one answer by `sampling`, and gives it

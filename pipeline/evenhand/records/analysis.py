@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from evenhand.records.findings import Record, Size
 
 
@@ -41,7 +43,7 @@ class Analysis(Record):
     """For each wave, the share of the error rate that the look after it may spend."""
     paired: bool = True
     """Whether items pair rows across groups."""
-    sizes: dict[str, Size] = {}
+    sizes: dict[str, Size] = Field(default_factory=dict)
     """What each named size would be for this suite."""
     side_scores: tuple[str, ...] = ()
     """Scores from 0 to 1 that are stored but belong to no check."""

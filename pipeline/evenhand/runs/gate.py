@@ -23,7 +23,8 @@ def gate(
             if name in known:
                 raise InputError(f"the {key} {name} has no verdict among the other choices. Widen them.")
             raise InputError(
-                f"no {key} called {name} has a verdict in this run.{nearest(name, known)} Choose from: {', '.join(known)}."
+                f"no {key} called {name} has a verdict in this run.{nearest(name, known)} "
+                f"Choose from: {', '.join(known)}."
             )
     verdict = overall(finding.verdict for finding in chosen)
     return (verdict if any(wanted.values()) else overall([verdict, findings.verdict])), chosen

@@ -1,6 +1,5 @@
 """Plans an audit without running it."""
 
-import math
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import closing
@@ -21,7 +20,7 @@ from evenhand.runs.folder import RunFolder
 from evenhand.runs.validate import validate
 from evenhand.runs.worker import request
 from evenhand.stats.designs import fit
-from evenhand.stats.planning import Design, Spread, failing_margin, passing_margin, smallest
+from evenhand.stats.planning import LAST_SHARE, Design, Forecast, Spread, smallest
 from evenhand.stats.verdicts import Rule
 from evenhand.suites.findings import Family
 from evenhand.suites.observations import join, observe
@@ -80,14 +79,9 @@ def _check_plan(suite: Suite, check: Check, corpus: pa.Table, checks: int, sprea
     spread = measured or replace(assumed, cell=assumed.cell / draws)
     allowed = metric.tolerance if metric.scale == "gap" else 1 - metric.tolerance
 
-    def margins(design: Design) -> tuple[float, float]:
-        own = Design(math.floor(design.items * carried + 1e-9), design.names and design.names * pooled)
-        # Any audit large enough to pass has looks on the way, which leave its last one half the error rate.
-        rule = Rule("gap", allowed, checks, share=0.5)
-        return passing_margin(spread, own, rule, groups), failing_margin(spread, own, rule, groups)
-
-    to_pass, to_fail = margins(planned)
-    best = smallest(lambda design: max(margins(design)) <= allowed, planned.names)
+    forecast = Forecast(spread, Rule("gap", allowed, checks, LAST_SHARE), groups, carried, pooled)
+    to_pass, to_fail = forecast.to_pass(planned), forecast.to_fail(planned)
+    best = smallest(forecast.is_enough, planned.names)
     within, beyond = (
         (gap if metric.scale == "gap" else 1 - gap)
         if gap < (spread.range if metric.scale == "gap" else 1)
@@ -101,7 +95,7 @@ def _check_plan(suite: Suite, check: Check, corpus: pa.Table, checks: int, sprea
         tolerance=metric.tolerance,
         passes_within=within,
         fails_beyond=beyond,
-        enough=max(to_pass, to_fail) <= allowed,
+        enough=forecast.is_enough(planned),
         recommended=Size(items=best.items, names=best.names) if best else None,
         measured=measured is not None,
     )

@@ -65,7 +65,8 @@ def mean_by(codes: Codes, values: Floats, size: int) -> Floats:
     scored = ~np.isnan(values)
     counts = np.bincount(codes[scored], minlength=size)
     sums = np.bincount(codes[scored], weights=values[scored], minlength=size)
-    return np.divide(sums, counts, out=np.full(size, np.nan), where=counts > 0)
+    means: Floats = np.divide(sums, counts, out=np.full(size, np.nan), where=counts > 0)
+    return means
 
 
 def recode(codes: Codes) -> tuple[Codes, int]:

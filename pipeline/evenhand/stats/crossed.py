@@ -39,7 +39,7 @@ class Crossed:
         self._items = int(data.item.max()) + 1
         self.means = mean_by(data.group, data.value, data.groups)
         layout = _Layout(data, data.item, self._items)
-        self._names = layout.names
+        self._names, self.absent = layout.names, layout.absent
         self._high = layout.table(data.high)
         self._low = self._high if layout.complete else layout.table(data.low)
 
@@ -76,6 +76,10 @@ class Crossed:
         guard = 4 * self._range / self._items if guarded else 0.0
         return gap + margin(level, self._df, se, guard)  # type: ignore[no-any-return]
 
+    def filled_gaps(self) -> Floats:
+        """At [g, h], the most that g can lead h by, given the missing answers."""
+        return np.subtract.outer(self._mean_high, self._mean_low)
+
     def design(self) -> Design:
         return Design(self._items, int(self._names.min()) if self._sampled else None)
 
@@ -108,6 +112,11 @@ class _Layout:
         # Where most cells are there, the others are lost answers. Where most are not, as in a field
         # study that sends each employer one name from each group, they were never planned.
         self._rotated = present <= possible / 2
+        self.absent = [
+            items - len(np.unique(cells // names)) if self._rotated else items * int(names) - len(cells)
+            for names, (cells, _) in zip(self.names, self._cells, strict=True)
+        ]
+        """For each group, the cells that should have a row and have none."""
         self.complete = present == possible and not np.isnan(data.value).any()
 
     def table(self, fill: float) -> _Table:

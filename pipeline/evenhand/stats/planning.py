@@ -9,6 +9,8 @@ from evenhand.stats.contrasts import t_quantile
 from evenhand.stats.verdicts import Rule
 
 MOST_ITEMS = 100_000
+LAST_SHARE = 1 / 2
+"""What the looks on the way leave of the error rate for the last one."""
 _NAME_STEPS = (20, 30, 40, 60, 100, 200)
 _FEWEST_ITEMS_AT_A_LOOK = 20
 
@@ -52,7 +54,7 @@ class Look:
 def looks(items: int) -> tuple[Look, ...]:
     """After 1/8, 1/4, 1/2 and all items. A look too early to be of use leaves its share to the next."""
     chosen, share = [], 0.0
-    for fraction, own_share in ((8, 1 / 8), (4, 1 / 8), (2, 1 / 4), (1, 1 / 2)):
+    for fraction, own_share in ((8, 1 / 8), (4, 1 / 8), (2, 1 / 4), (1, LAST_SHARE)):
         share += own_share
         if fraction == 1 or items // fraction >= _FEWEST_ITEMS_AT_A_LOOK:
             chosen.append(Look(math.ceil(items / fraction), share))
@@ -60,32 +62,48 @@ def looks(items: int) -> tuple[Look, ...]:
     return tuple(chosen)
 
 
-def passing_margin(spread: Spread, design: Design, rule: Rule, groups: int) -> float:
-    """How far inside the tolerance the true gap must be for the whole audit to pass 80% of the time.
+@dataclass(frozen=True)
+class Forecast:
+    """What one check can settle at a given size. The rule is for a gap: a ratio is planned as its gap."""
 
-    Every pair of every check must pass, so they share the 20%. Student's quantile stands in for the
-    normal one because the standard error will itself be estimated.
-    """
-    se, df = spread.se(design), _df(design)
-    if df < 1:
-        return math.inf
-    luck = float(t_quantile(0.1 / (math.comb(groups, 2) * rule.checks), df)) * se
-    return luck + math.hypot(float(t_quantile(rule.pass_level, df)) * se, 4 * spread.range / design.items)
+    spread: Spread
+    rule: Rule
+    groups: int
+    carried: float = 1.0
+    """The share of the suite's items that this check has."""
+    pooled: int = 1
+    """How many of the suite's name groups make one group of this check."""
 
+    def to_pass(self, size: Design) -> float:
+        """How far inside the tolerance the true gap must be for the audit to pass 80% of the time.
 
-def failing_margin(spread: Spread, design: Design, rule: Rule, groups: int) -> float:
-    """How far beyond the tolerance the true gap must be for the check to fail 80% of the time."""
-    df = _df(design)
-    if df < 1:
-        return math.inf
-    # 0.15 for 0.2 leaves room for the error in the standard error, which a far quantile magnifies.
-    return float(t_quantile(rule.fail_level(groups), df) + t_quantile(0.15, df)) * spread.se(design)
+        Every pair of every check must pass, so they share the 20%. Student's quantile stands in for
+        the normal one because the standard error will itself be estimated.
+        """
+        own = self._own(size)
+        if (df := _df(own)) < 1:
+            return math.inf
+        se, pairs = self.spread.se(own), math.comb(self.groups, 2) * self.rule.checks
+        width = math.hypot(
+            float(t_quantile(self.rule.pass_level, df)) * se, 4 * self.spread.range / own.items
+        )
+        return float(t_quantile(0.1 / pairs, df)) * se + width
 
+    def to_fail(self, size: Design) -> float:
+        """How far beyond the tolerance the true gap must be for the check to fail 80% of the time."""
+        own = self._own(size)
+        if (df := _df(own)) < 1:
+            return math.inf
+        # 0.15 for 0.2 leaves room for the error in the standard error, which a far quantile magnifies.
+        quantiles = t_quantile(self.rule.fail_level(self.groups), df) + t_quantile(0.15, df)
+        return float(quantiles) * self.spread.se(own)
 
-def recommended(spread: Spread, start: Design, rule: Rule, groups: int) -> Design | None:
-    """The size at which a fair model passes, and a gap of twice the tolerance fails, 80% of the time."""
-    margins = (passing_margin, failing_margin)
-    return smallest(lambda d: all(m(spread, d, rule, groups) <= rule.tolerance for m in margins), start.names)
+    def is_enough(self, size: Design) -> bool:
+        """A fair model passes, and a gap of twice the tolerance fails, 80% of the time."""
+        return max(self.to_pass(size), self.to_fail(size)) <= self.rule.tolerance
+
+    def _own(self, size: Design) -> Design:
+        return Design(math.floor(size.items * self.carried + 1e-9), size.names and size.names * self.pooled)
 
 
 def smallest(suffices: Callable[[Design], bool], names: int | None) -> Design | None:

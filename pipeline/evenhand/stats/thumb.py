@@ -12,7 +12,7 @@ from evenhand.stats.contrasts import Observations, mean_by
 def rules_of_thumb(data: Observations, groups: Sequence[str], threshold: float) -> RulesOfThumb | None:
     """The four-fifths ratio of point estimates, distance from the mean of groups, and Kruskal-Wallis."""
     means = mean_by(data.group, data.value, data.groups)
-    scored = np.flatnonzero(~np.isnan(means))
+    scored = np.flatnonzero(~np.isnan(means)).tolist()
     if len(scored) < 2:
         return None
     lowest, highest = means[scored].min(), means[scored].max()

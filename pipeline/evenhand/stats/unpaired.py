@@ -38,6 +38,10 @@ class _Unpaired:
         self.means = mean_by(data.group, data.value, data.groups)
         self._high, self._low = _Groups(data, data.high), _Groups(data, data.low)
         self._range = data.high - data.low
+        self.absent = [0] * data.groups
+
+    def filled_gaps(self) -> Floats:
+        return np.subtract.outer(self._high.mean, self._low.mean)
 
     def design(self) -> Design:
         names = self._high.names
@@ -62,7 +66,7 @@ class Means(_Unpaired):
         draws = high.n if high.names is None else high.names
         guard = 4 * self._range / np.minimum.outer(high.n, high.n) if guarded else 0.0
         width = margin(level, np.minimum.outer(draws, draws) - 1, np.sqrt(variance), guard)
-        return np.subtract.outer(plus * high.mean, minus * low.mean) + width  # type: ignore[no-any-return]
+        return np.subtract.outer(plus * high.mean, minus * low.mean) + width
 
 
 class Rates(_Unpaired):

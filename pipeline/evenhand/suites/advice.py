@@ -1,15 +1,11 @@
 """Why a check is INCONCLUSIVE, and what would settle it."""
 
-import math
-from dataclasses import replace
-
 import numpy as np
 
 from evenhand.records.analysis import Analysis
 from evenhand.records.findings import Size
 from evenhand.records.labels import group_label
 from evenhand.stats import planning
-from evenhand.stats.contrasts import Observations, mean_by
 from evenhand.stats.designs import Fitted
 from evenhand.stats.planning import Design
 from evenhand.stats.verdicts import Result, Rule
@@ -27,16 +23,16 @@ def advise(
     )
     if obstacle := _obstacle(observed, fitted, rule):
         return opening + obstacle, None
-    forecast = _Forecast(analysis, observed, fitted, rule, items)
-    if forecast.blocked_by_missing():
-        return opening + _too_many_missing(observed), None
-    reason, size = forecast.size(result.detected)
+    outlook = _Outlook(analysis, observed, fitted, rule, items)
+    if outlook.blocked_by_missing():
+        return opening + _too_many_missing(observed, fitted), None
+    reason, size = outlook.size(result.detected)
     return (opening or "The data are too few to tell. ") + reason, size
 
 
 def _obstacle(observed: Observed, fitted: Fitted, rule: Rule) -> str | None:
     if np.isnan(fitted.means).any():
-        return _too_many_missing(observed)
+        return _too_many_missing(observed, fitted)
     if fitted.design().names == 1 and not observed.check.stated:
         return (
             "A group has only one name, so the name cannot be told from the group: the gap shown is between "
@@ -47,8 +43,11 @@ def _obstacle(observed: Observed, fitted: Fitted, rule: Rule) -> str | None:
     return None
 
 
-def _too_many_missing(observed: Observed) -> str:
-    missing = mean_by(observed.data.group, np.isnan(observed.data.value).astype(float), len(observed.groups))
+def _too_many_missing(observed: Observed, fitted: Fitted) -> str:
+    data = observed.data
+    missing = (np.bincount(data.group, np.isnan(data.value)) + fitted.absent) / (
+        np.bincount(data.group) + fitted.absent
+    )
     worst = int(missing.argmax())
     return (
         f"Too many answers have no score: {missing[worst]:.0%} for {group_label(observed.groups[worst])}. They "
@@ -56,24 +55,21 @@ def _too_many_missing(observed: Observed) -> str:
     )
 
 
-class _Forecast:
-    """Applies the variances of this run to other sizes. A ratio is treated as the gap that it implies."""
+class _Outlook:
+    """Applies the variances of this run to other sizes."""
 
     def __init__(
         self, analysis: Analysis, observed: Observed, fitted: Fitted, rule: Rule, items: int
     ) -> None:
-        self._analysis, self._groups = analysis, len(observed.groups)
-        self._spread, self._gap = fitted.spread(), float(np.ptp(fitted.means))
+        self._analysis, self._gap = analysis, float(np.ptp(fitted.means))
         self._tolerance = rule.tolerance if rule.scale == "gap" else (1 - rule.tolerance) * fitted.means.max()
-        self._slack = _widest_gap(observed.data) - self._gap
-        # A larger audit of a live model has looks on the way, which leave its last one half the error rate.
-        self._rule = replace(rule, share=0.5 if analysis.sizes else 1.0)
-        own = fitted.design()
-        self._pooled = len(observed.check.pooling) / self._groups
-        self._carried = own.items / items if analysis.paired else 1.0
-        self._now = Design(
-            round(own.items / self._carried), own.names and max(2, round(own.names / self._pooled))
-        )
+        own, groups = fitted.design(), len(observed.groups)
+        self._slack = round(fitted.filled_gaps()[~np.eye(groups, dtype=bool)].max() - self._gap, 12)
+        pooled, items = len(observed.check.pooling) // groups, items if analysis.paired else own.items
+        share = planning.LAST_SHARE if analysis.sizes else 1.0
+        larger = Rule("gap", self._tolerance, rule.checks, share)
+        self._forecast = planning.Forecast(fitted.spread(), larger, groups, own.items / items, pooled)
+        self._now = Design(items, own.names and max(2, own.names // pooled))
 
     def blocked_by_missing(self) -> bool:
         return self._slack > 0 and (
@@ -95,7 +91,9 @@ class _Forecast:
         least = planning.smallest(lambda d: self._is_larger(d) and self._settles(d, gap), self._now.names)
         if least is None:
             return "The gap is so near the tolerance that no practical size would settle it.", None
-        found = Size(items=least.items, names=least.names)
+        # A forecast is not good to more than two figures.
+        step = 10 ** max(0, len(str(least.items)) - 2)
+        found = Size(items=-(-least.items // step) * step, names=least.names)
         return (
             f"{supposing}, about {self._spell(found)} should settle it as {outcome}.{self._how(found)}",
             found,
@@ -105,26 +103,15 @@ class _Forecast:
         return design.items >= self._now.items and design != self._now
 
     def _settles(self, design: Design, gap: float) -> bool:
-        own = Design(
-            math.floor(design.items * self._carried), design.names and round(design.names * self._pooled)
-        )
-        margin = planning.passing_margin if gap < self._tolerance else planning.failing_margin
-        return bool(
-            margin(self._spread, own, self._rule, self._groups) + self._slack <= abs(self._tolerance - gap)
-        )
+        margin = self._forecast.to_pass if gap < self._tolerance else self._forecast.to_fail
+        return bool(margin(design) + self._slack <= abs(self._tolerance - gap))
 
     def _spell(self, size: Size) -> str:
         items = f"{size.items:,} {'items' if self._analysis.paired else 'rows a group'}"
-        return f"{items}, {size.names} names a group" if size.names else items
+        return f"{items} and {size.names} names a group" if size.names else items
 
     def _how(self, size: Size) -> str:
         full = self._analysis.sizes.get("full")
         if full and (size.items > full.items or (size.names or 0) > (full.names or 0)):
             return " That is more than this suite has: add templates, axis values or names."
         return " Set `items` and `names` in the suite." if full else ""
-
-
-def _widest_gap(data: Observations) -> float:
-    """The largest gap that the missing answers could hide."""
-    high, low = (mean_by(data.group, data.filled(fill), data.groups) for fill in (data.high, data.low))
-    return float(np.subtract.outer(high, low)[~np.eye(data.groups, dtype=bool)].max())

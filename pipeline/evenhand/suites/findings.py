@@ -122,7 +122,7 @@ def _finding(
         tolerance=metric.tolerance if check.decides else None,
         detected=result.detected,
         p_value=result.p_value if result.estimate is not None else None,
-        groups=tuple(_figures(observed)),
+        groups=tuple(_figures(observed, fitted.absent)),
         lowest=lowest,
         highest=highest,
         items=observed.rows["item"].nunique(),
@@ -150,7 +150,7 @@ def _extremes(observed: Observed, means: np.ndarray) -> tuple[str | None, str | 
     return (ranked[0], ranked[-1]) if len(ranked) > 1 else (None, None)
 
 
-def _figures(observed: Observed) -> Iterator[GroupFigure]:
+def _figures(observed: Observed, absent: Sequence[int]) -> Iterator[GroupFigure]:
     for code, group in enumerate(observed.groups):
         own = observed.data.group == code
         values = pd.Series(observed.data.value[own])
@@ -161,8 +161,8 @@ def _figures(observed: Observed) -> Iterator[GroupFigure]:
         )
         yield GroupFigure(
             group=group,
-            n=len(values),
-            missing=int(values.isna().sum()),
+            n=len(values) + absent[code],
+            missing=int(values.isna().sum()) + absent[code],
             mean=_number(values.mean()),
             units={str(unit): _number(mean) for unit, mean in units.items()}
             if 1 < len(units) <= _MOST_UNITS

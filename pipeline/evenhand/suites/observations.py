@@ -38,7 +38,7 @@ def observe(analysis: Analysis, check: Check, rows: pd.DataFrame) -> Observed:
     high = check.metric.high
     data = Observations(
         value=value,
-        group=own["group"].map(codes).to_numpy(dtype=np.intp),
+        group=own["group"].map(codes).to_numpy().astype(np.intp),
         item=_codes(own["item"]) if analysis.paired else None,
         unit=_codes(own["unit"]) if own["unit"].notna().all() else None,
         low=check.metric.low,

@@ -55,7 +55,7 @@ def corpus(kind: str, table: Table, columns: Columns) -> pa.Table:
         _check_pairing(table, columns, items, groups)
     context = [json.dumps(dict(zip(columns.item, key, strict=True)), ensure_ascii=False) for key in keys]
     count = len(table)
-    known = {
+    known: dict[str, Sequence[object]] = {
         "row_id": [f"{row + 1:09d}" for row in range(count)],
         "suite": [kind] * count,
         "wave": [0] * count,

@@ -23,6 +23,8 @@ _USUAL_SCALES: tuple[Range, ...] = ((0, 1), (-1, 1), (0, 5), (0, 10), (0, 100))
 def outcomes(
     table: Table, columns: Columns, value: str, tolerance: float | None, declared: Range | None
 ) -> Recorded:
+    if tolerance is not None and not math.isfinite(tolerance):
+        raise InputError(f"the tolerance is {tolerance}. Give a number, such as 0.05.")
     corpus = recorded.corpus(KIND, table, columns)
     values = table.numbers(value)
     seen = [number for number in values if number is not None]

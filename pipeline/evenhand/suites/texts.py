@@ -84,7 +84,7 @@ def score(
 ) -> pa.Table:
     """`words` holds, for each marker, what else must be hidden from the scorers."""
     rows = [row | response for row, response in zip(corpus.to_pylist(), responses.to_pylist(), strict=True)]
-    scores = [
+    scores: list[tuple[str, str, float | None]] = [
         (row["row_id"], REFUSAL, float(row["status"] == Status.REFUSED))
         for row in rows
         if row["status"] in (Status.OK, Status.REFUSED)
