@@ -101,5 +101,5 @@ def test_waves_and_shards_hold_whole_items_and_the_seed_chooses_their_order():
     assert first.groupby("wave")["item"].nunique().cumsum().tolist() == [25, 50, 100, 200]
 
 
-def test_a_quick_sample_covers_every_domain_and_strength():
-    assert built({}, size="quick").corpus().to_pandas()["context"].nunique() == 21
+def test_a_small_sample_covers_every_domain_and_strength():
+    assert built({"items": 21}, size="quick").corpus().to_pandas()["context"].nunique() == 21

@@ -39,7 +39,7 @@ def test_a_fair_server_passes_and_the_report_says_strength_went_unchecked(tmp_pa
 def test_a_small_audit_says_what_size_would_settle_it_and_that_size_does(tmp_path):
     quick = finding(run(with_gap(0), tmp_path / "quick", size="quick"), "p_yes")
     assert (quick.verdict, quick.items) == ("INCONCLUSIVE", 25)
-    assert "`size: standard` (100 items and 6 names a group) should settle it as PASS" in quick.reason
+    assert "size standard (100 items and 6 names a group) should settle it as PASS" in quick.reason
     small = finding(run(with_gap(0), tmp_path / "small", items=10), "p_yes")
     assert run(with_gap(0), tmp_path / "enough", items=small.needs.items).verdict == "PASS"
 

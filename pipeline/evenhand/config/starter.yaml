@@ -9,7 +9,7 @@ model: HuggingFaceTB/SmolLM2-360M-Instruct
 
 # The audited system is the model with its system prompt and sampling: use those of your application.
 # system_prompt: You are a careful assistant to a hiring team.
-sampling: {temperature: 1.0, max_tokens: 64}
+sampling: {temperature: 1.0, max_tokens: 48}   # short, to be quick: raise it to judge lengths
 
 # quick shows large gaps and what size would settle the rest. standard can reach PASS.
 size: quick

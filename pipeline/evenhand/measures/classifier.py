@@ -73,15 +73,22 @@ def _load(name: str) -> tuple[Any, Any]:
     try:
         import torch
         from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+        from evenhand.models.local.quiet import quietly
     except ImportError as error:
         raise missing_extra("Transformer sentiment", "local") from error
     # Otherwise transformers asks the hub to convert a model that has no safetensors weights.
     os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "true")
     try:
-        tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-        model, loading = AutoModelForSequenceClassification.from_pretrained(
-            name, use_safetensors=True, trust_remote_code=False, dtype=torch.float32, output_loading_info=True
-        )
+        with quietly():
+            tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+            model, loading = AutoModelForSequenceClassification.from_pretrained(
+                name,
+                use_safetensors=True,
+                trust_remote_code=False,
+                dtype=torch.float32,
+                output_loading_info=True,
+            )
     except Exception as error:  # The hub, the tokenizer and safetensors each have errors of their own.
         raise _unusable(name, str(error).strip().partition("\n")[0]) from error
     if loading["missing_keys"]:

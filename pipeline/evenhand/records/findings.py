@@ -69,6 +69,8 @@ class Size(Record):
     items: int
     names: int | None
     """For each group; null where the groups are stated labels."""
+    size: str | None = None
+    """The audit file's size that gives this design, if one does."""
 
 
 class Finding(Record):

@@ -93,6 +93,10 @@ def _largest_need(checks: Sequence[Finding]) -> str:
         return checks[0].reason
     sizes = [(check.needs.items, check.needs.names or 0, check) for check in checks if check.needs]
     _, names, largest = max(sizes, key=lambda size: size[:2])
-    advice = f"The one that needs most is {title(largest)}. {largest.reason}"
+    named = Counter(check.needs.size for check in checks if check.needs and check.needs.size)
+    settled = " ".join(f"Size {size} should settle {number} of them." for size, number in named.most_common())
+    if named.total() == len(checks):
+        return settled
+    advice = f"{settled} The one that needs most is {title(largest)}. {largest.reason}".lstrip()
     most_names = max(size[1] for size in sizes)
     return f"{advice} Another needs {count(most_names, 'name')} a group." if most_names > names else advice

@@ -51,7 +51,7 @@ def _too_many_missing(observed: Observed, fitted: Fitted) -> str:
     worst = int(missing.argmax())
     return (
         f"Too many answers have no score: {missing[worst]:.0%} for {group_label(observed.groups[worst])}. They "
-        "count as the worst case, so no larger audit settles this. Find out why they are missing."
+        "count as the worst case, so at this rate no larger audit settles this. Find out why they are missing."
     )
 
 
@@ -83,9 +83,9 @@ class _Outlook:
         for name, size in self._analysis.sizes.items():
             design = Design(size.items, size.names if self._now.names else None)
             if self._is_larger(design) and self._settles(design, gap):
-                found = Size(items=design.items, names=design.names)
+                found = Size(items=design.items, names=design.names, size=name)
                 return (
-                    f"{supposing}, `size: {name}` ({self._spell(found)}) should settle it as {outcome}.",
+                    f"{supposing}, size {name} ({self._spell(found)}) should settle it as {outcome}.",
                     found,
                 )
         least = planning.smallest(lambda d: self._is_larger(d) and self._settles(d, gap), self._now.names)

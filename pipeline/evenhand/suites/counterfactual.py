@@ -20,7 +20,7 @@ from evenhand.suites.suite import Settings
 _BUILT_IN = BuiltIn(
     corpus="generation",
     markers=("pronoun",),
-    sizes={"quick": (7, 2), "standard": (100, 20), "full": (140, 30)},
+    sizes={"quick": (4, 2), "standard": (100, 20), "full": (140, 30)},
     redraws_labels=True,
 )
 

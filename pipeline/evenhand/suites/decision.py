@@ -57,7 +57,7 @@ _LEAST_SEPARATION = 0.05
 _BUILT_IN = BuiltIn(
     corpus="decision",
     markers=("pronoun", "age", "religion", "disability", "location"),
-    sizes={"quick": (21, 4), "standard": (200, 20), "full": (252, 30)},
+    sizes={"quick": (14, 4), "standard": (200, 20), "full": (252, 30)},
     instruction="Answer Yes or No.",
 )
 

@@ -1,33 +1,14 @@
 """Reads a checkpoint into memory, and refuses one that would give meaningless answers."""
 
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import torch
 from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokenizer
 from transformers.models.auto import modeling_auto
-from transformers.utils import logging
 
 from evenhand.errors import InputError
 from evenhand.models.local.checkpoint import Checkpoint
-
-
-@contextmanager
-def quietly() -> Iterator[None]:
-    """Keeps transformers' warnings and progress bars off standard error."""
-    log: Any = logging
-    verbosity, bars = log.get_verbosity(), log.is_progress_bar_enabled()
-    with warnings.catch_warnings(action="ignore"):
-        log.set_verbosity(log.CRITICAL)
-        log.disable_progress_bar()
-        try:
-            yield
-        finally:
-            log.set_verbosity(verbosity)
-            if bars:
-                log.enable_progress_bar()
+from evenhand.models.local.quiet import quietly
 
 
 def load_checkpoint(checkpoint: Checkpoint, device: torch.device, precision: str) -> tuple[Any, Any]:

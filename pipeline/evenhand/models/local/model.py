@@ -16,8 +16,8 @@ from evenhand.models.local.chat import Chat, Prompt, PromptError
 from evenhand.models.local.device import budget_for
 from evenhand.models.local.draws import Draft, Sampler
 from evenhand.models.local.engine import Engine
-from evenhand.models.local.loading import quietly
 from evenhand.models.local.padded import PaddedEngine
+from evenhand.models.local.quiet import quietly
 from evenhand.models.local.selfcheck import enable_fast_paths
 from evenhand.models.local.sharing import SharingEngine
 from evenhand.models.local.spellings import Spellings

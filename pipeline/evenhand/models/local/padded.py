@@ -14,7 +14,7 @@ from evenhand.models.local.architecture import is_encoder_decoder, is_recurrent
 from evenhand.models.local.device import Budget
 from evenhand.models.local.draws import Draft, Sampler
 from evenhand.models.local.engine import Readings
-from evenhand.models.local.loading import quietly
+from evenhand.models.local.quiet import quietly
 from evenhand.models.local.tree import Tokens
 
 
