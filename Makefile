@@ -4,15 +4,26 @@ OUT ?= runs/quick-$(shell date +%Y%m%d-%H%M%S)
 
 .PHONY: setup audit test lint schemas calibration
 
-setup: .venv/installed
+# uv does not read pip's settings, and by default trusts only its own certificates.
+INSTALL = $(BIN)/uv pip install --quiet --native-tls --compile-bytecode --python .venv \
+	--constraint constraints.txt $(if $(PIP_FIND_LINKS),--find-links "$(PIP_FIND_LINKS)")
 
-.venv/installed: pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Evenhand needs Python 3.11 or newer: make PYTHON=python3.12")'
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[local,dev]"
+setup: .venv/everything
+
+$(BIN)/uv:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Evenhand needs Python 3.11 or newer: make PYTHON=python3.12" or 0)'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet uv
+
+.venv/laptop: pyproject.toml constraints.txt | $(BIN)/uv
+	$(INSTALL) --editable ".[local]"
 	touch $@
 
-audit: setup
+.venv/everything: pyproject.toml constraints.txt | $(BIN)/uv
+	$(INSTALL) --editable ".[local,s3,ray,registry,airflow,dev]"
+	touch $@ .venv/laptop
+
+audit: .venv/laptop
 	$(BIN)/evenhand run examples/quick.yaml --out $(OUT)
 
 test: lint

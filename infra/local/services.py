@@ -1,0 +1,97 @@
+"""Starts and stops the processes of a local stack. Only processes that were started here are ended."""
+
+import json
+import os
+import socket
+import subprocess
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+LOOPBACK = "127.0.0.1"
+
+
+class StackError(Exception):
+    """What could not be started, and how to get it."""
+
+
+@dataclass(frozen=True)
+class Service:
+    name: str
+    command: Sequence[str]
+    """Stays in the foreground."""
+    env: Mapping[str, str]
+    """Added to this process's environment. Secrets go here, never in the command."""
+    ready: Callable[[], bool]
+
+
+def free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind((LOOPBACK, 0))
+        return int(probe.getsockname()[1])
+
+
+def start(service: Service, folder: Path) -> None:
+    """Returns at once. The log goes to `logs/NAME.log` in the folder, and the process id to `pids/`."""
+    for name in ("logs", "pids"):
+        (folder / name).mkdir(parents=True, exist_ok=True)
+    with (folder / "logs" / f"{service.name}.log").open("ab") as log:
+        process = psutil.Popen(
+            list(service.command),
+            env={**os.environ, **service.env},
+            cwd=folder,
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+        )
+    record = {"pid": process.pid, "started": process.create_time()}
+    (folder / "pids" / f"{service.name}.json").write_text(json.dumps(record))
+
+
+def wait(service: Service, folder: Path, seconds: float = 600) -> None:
+    deadline = time.monotonic() + seconds
+    while not service.ready():
+        if not processes(folder, service.name) or time.monotonic() > deadline:
+            log = folder / "logs" / f"{service.name}.log"
+            ending = "\n".join(log.read_text(errors="replace").splitlines()[-15:])
+            raise StackError(f"{service.name} did not start. {log} ends:\n{ending}")
+        time.sleep(0.5)
+
+
+def processes(folder: Path, name: str = "*") -> list[psutil.Process]:
+    """The living processes of the named services, with their descendants."""
+    found = []
+    for file in sorted((folder / "pids").glob(f"{name}.json")):
+        record = json.loads(file.read_text())
+        with suppress(psutil.NoSuchProcess):
+            process = psutil.Process(record["pid"])
+            # The system may have given the id to another process since.
+            if abs(process.create_time() - record["started"]) < 2 and process.status() != psutil.STATUS_ZOMBIE:
+                found += [process, *process.children(recursive=True)]
+    return found
+
+
+def stop(folder: Path, name: str = "*") -> None:
+    own = processes(folder, name)
+    for end, patience in ((psutil.Process.terminate, 15), (psutil.Process.kill, 5)):
+        for process in own:
+            with suppress(psutil.NoSuchProcess):
+                end(process)
+        own = psutil.wait_procs(own, timeout=patience)[1]
+    for file in (folder / "pids").glob(f"{name}.json"):
+        file.unlink()
+
+
+@contextmanager
+def running(service: Service, folder: Path) -> Iterator[None]:
+    start(service, folder)
+    try:
+        wait(service, folder)
+        yield
+    finally:
+        stop(folder, service.name)

@@ -1,0 +1,1 @@
+"""Publishes runs to an append-only archive."""

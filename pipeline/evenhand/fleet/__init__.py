@@ -1,0 +1,1 @@
+"""The models that an organisation audits, their registry, and what is due."""

@@ -1,0 +1,40 @@
+"""What a scheduler and a job tell each other. Both objects lie in the run folder, so only its URI travels."""
+
+from typing import Any, Literal
+
+from evenhand.records.findings import Record, Verdict
+
+ORDER = "order.json"
+OUTCOME = "outcome.json"
+STAGES = ("corpus", "collect", "validate", "findings", "report", "publish")
+
+
+class Order(Record):
+    """One audit of one model. The scheduler writes it before the first stage."""
+
+    format: Literal[1] = 1
+    model: str
+    """Its name in the fleet or the registry, under which it is archived."""
+    version: str | None = None
+    """Its version in the registry, if it is from there."""
+    audit_name: str
+    audit: dict[str, Any]
+    """The audit file's content, with this model in it. It names secrets and holds none."""
+    archive: str
+    owner: str | None = None
+    cadence_days: float | None = None
+    """Skip the audit if the archive has the same one from fewer days ago. Null always runs it."""
+
+
+class Outcome(Record):
+    """Written by `publish`, or by `corpus` when the audit turns out not to be due."""
+
+    format: Literal[1] = 1
+    audited: bool
+    """False when an earlier audit still stands; the fields below are then that audit's."""
+    verdict: Verdict
+    audit_id: str
+    report: str
+    """The archived report's URI."""
+    summaries: tuple[str, ...] = ()
+    """A sentence for each failed check."""
