@@ -2,7 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 OUT ?= runs/quick-$(shell date +%Y%m%d-%H%M%S)
 
-.PHONY: setup audit test lint schemas calibration
+export PATH := $(CURDIR)/.tools/bin:$(PATH)
+
+.PHONY: setup tools audit stack stack-down test test-stack test-vllm lint schemas calibration
 
 # uv does not read pip's settings, and by default trusts only its own certificates.
 INSTALL = $(BIN)/uv pip install --quiet --native-tls --compile-bytecode --python .venv \
@@ -23,11 +25,33 @@ $(BIN)/uv:
 	$(INSTALL) --editable ".[local,s3,ray,registry,airflow,dev]"
 	touch $@ .venv/laptop
 
+# SeaweedFS is the local stack's S3. Compose only checks infra/compose.yaml, which needs no Docker.
+tools: .tools/bin/weed
+
+.tools/bin/weed:
+	@command -v micromamba >/dev/null || { echo "error: make tools needs micromamba, which is not on the PATH." \
+		"Install it (https://mamba.readthedocs.io), or put SeaweedFS's weed, 4.18 or newer, on the PATH." >&2; exit 2; }
+	micromamba create --quiet --yes --prefix "$(CURDIR)/.tools" --override-channels --channel conda-forge \
+		"seaweedfs=4.18" docker-compose
+
 audit: .venv/laptop
 	$(BIN)/evenhand run examples/quick.yaml --out $(OUT)
 
+# For options: make stack WITH=--help
+stack: setup
+	@$(BIN)/python -m infra.local.stack up $(WITH)
+
+stack-down:
+	@$(BIN)/python -m infra.local.stack down $(WITH)
+
 test: lint
 	$(BIN)/pytest
+
+test-stack: setup
+	$(BIN)/pytest -m stack tests/stack
+
+test-vllm: setup
+	infra/vllm-cpu.sh
 
 lint: setup
 	$(BIN)/ruff check
