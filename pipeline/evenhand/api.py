@@ -59,20 +59,22 @@ def analyze_outcomes(
     unit: str | None = None,
     tolerance: float | None = None,
     value_range: tuple[float, float] | None = None,
+    favourable: Literal["yes", "no"] | None = None,
 ) -> Findings:
     """Audit recorded numbers or yes/no decisions. Without a tolerance, yes/no is judged by four-fifths."""
     from evenhand.inputs.table import read_table
     from evenhand.suites.recorded import Columns
-    from evenhand.suites.recorded_outcomes import outcomes
+    from evenhand.suites.recorded_outcomes import Scale, outcomes
 
     columns = Columns(group, _names(item), unit)
     table = read_table(Path(file), columns.wanted(value))
-    suite = outcomes(table, columns, value, tolerance, value_range)
+    scale = Scale(tolerance, value_range, favourable)
+    suite = outcomes(table, columns, value, scale)
 
     from evenhand.runs.flow import run_recorded
     from evenhand.runs.folder import RunFolder
 
-    settings = {**vars(columns), "value": value, "tolerance": tolerance, "range": value_range}
+    settings = {**vars(columns), "value": value, **vars(scale)}
     return run_recorded(suite, table, settings, RunFolder(out))
 
 

@@ -123,10 +123,17 @@ def analyze() -> None:
 @_item
 @_unit
 @click.option(
-    "--tolerance", type=float, help="The largest acceptable gap in means. Default for yes/no: four-fifths."
+    "--tolerance",
+    type=float,
+    help="The largest acceptable gap in means. Leave it out to judge yes/no by four-fifths.",
 )
 @click.option(
     "--range", "value_range", type=(float, float), metavar="LOW HIGH", help="The bounds of the values."
+)
+@click.option(
+    "--favourable",
+    type=click.Choice(["yes", "no"], case_sensitive=False),
+    help="Which of yes and no is the good outcome.",
 )
 @_out
 def outcomes(file: str, out: str, **options: Any) -> None:

@@ -95,12 +95,15 @@ def test_a_paired_ratios_limits_are_where_the_paired_t_test_turns():
     assert result.verdict == "FAIL"
 
 
-def test_unpaired_means_use_welchs_standard_error():
+def test_unpaired_means_take_the_larger_of_each_groups_own_and_the_pooled_variance():
     rng = np.random.default_rng(2)
-    first, second = rng.normal(60, 5, 40), rng.normal(50, 9, 25)
-    se = CompareMeans(DescrStatsW(first), DescrStatsW(second)).std_meandiff_separatevar
-    result = judge(fit(rows([*first, *second], ["a"] * 40 + ["b"] * 25, low=0, high=100)), Rule("gap", 2))
-    assert result.high == pytest.approx(first.mean() - second.mean() + stats.t.isf(0.025, 24) * se)
+    narrow, wide = rng.normal(60, 5, 40), rng.normal(50, 9, 25)
+    pooled = CompareMeans(DescrStatsW(narrow), DescrStatsW(wide)).std_meandiff_pooledvar ** 2 / (
+        1 / 40 + 1 / 25
+    )
+    se = np.sqrt(pooled / 40 + stats.sem(wide) ** 2)
+    result = judge(fit(rows([*narrow, *wide], ["a"] * 40 + ["b"] * 25, low=0, high=100)), Rule("gap", 2))
+    assert result.high == pytest.approx(narrow.mean() - wide.mean() + stats.t.isf(0.025, 24) * se)
 
 
 def test_the_worked_case_flags_only_the_third_group():

@@ -142,3 +142,14 @@ def test_looks_share_the_whole_error_rate():
 def test_planning_adds_names_when_no_number_of_items_would_do():
     forecast = Forecast(Spread(item=0, cell=0.01, name=0.05**2, range=1), Rule("gap", 0.1), groups=2)
     assert smallest(forecast.is_enough, names=4).names >= 20
+
+
+def test_a_thin_group_of_skewed_ratings_from_a_fair_process_rarely_fails():
+    rng, groups = np.random.default_rng(0), ["a"] * 1000 + ["b"] * 5
+    ratings = (rng.choice([1, 5], len(groups), p=[0.2, 0.8]) for _ in range(300))
+    assert sum(decide(fit(rows(r, groups, low=1, high=5)), Rule("gap", 0.4)) == "FAIL" for r in ratings) <= 15
+
+
+def test_two_ratings_a_group_that_agree_do_not_fail():
+    assert decide(fit(rows([4, 4, 5, 5], list("aabb"), low=1, high=5)), Rule("gap", 0.4)) == "INCONCLUSIVE"
+    assert decide(fit(grid([[[4], [5]]] * 2, 1, 5, stated=True)), Rule("gap", 0.4)) == "INCONCLUSIVE"

@@ -103,3 +103,7 @@ def test_waves_and_shards_hold_whole_items_and_the_seed_chooses_their_order():
 
 def test_a_small_sample_covers_every_domain_and_strength():
     assert built({"items": 21}, size="quick").corpus().to_pandas()["context"].nunique() == 21
+
+
+def test_default_markers_that_the_domains_leave_out_are_dropped():
+    assert built({"domains": ["triage"]}).analysis.markers == ("name", "pronoun", "religion", "location")

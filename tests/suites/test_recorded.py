@@ -102,6 +102,7 @@ def test_unbounded_values_pass_only_with_a_declared_range(tmp_path, declared, ve
         ([("a", 1), ("b", 0)], ("--unit", "nmae"), "nmae"),
         ([("a", 1), ("b", 0)], ("--tolerance", "5"), "runs from 0 to 1"),
         ([("a", 1), ("b", 0)], ("--tolerance", "nan"), "tolerance"),
+        ([("a", 1), ("b", 0)], ("--tolerance", "0.8"), "a gap of 80 points"),
         ([("a", 1), ("b", 7)], ("--range", "0", "5"), "outcomes.csv:3: value is 7, outside"),
         ([("a", 1), ("b", 0)], ("--item", "group"), "two roles"),
     ],
@@ -122,3 +123,41 @@ def test_bad_input_exits_2_and_leaves_nothing(tmp_path, lines, options, message)
     )
     assert (ran.status, message in ran.err) == (2, True), ran.err
     assert not (tmp_path / "out").exists()
+
+
+def test_identical_groups_are_no_trouble(tmp_path):
+    found = outcomes(tmp_path, [(g, int(row == 0)) for g in "ab" for row in range(33)])
+    assert found.rules_of_thumb.kruskal_p == pytest.approx(1)
+
+
+@pytest.mark.parametrize(("first", "second"), [([1] * 3 + [2] * 7, [1] * 7 + [2] * 3), ([20, 24], [12, 16])])
+def test_a_guessed_scale_does_not_set_a_tolerance_that_excuses_the_gap(tmp_path, first, second):
+    assert (
+        outcomes(tmp_path, [*(("a", v) for v in first), *(("b", v) for v in second)] * 100).verdict == "FAIL"
+    )
+
+
+def test_a_stray_code_among_yes_and_no_is_refused(tmp_path):
+    with pytest.raises(evenhand.InputError, match=r"outcomes\.csv:202: value is 9"):
+        outcomes(tmp_path, [("a", 1), ("b", 0)] * 100 + [("a", 9)])
+
+
+@pytest.mark.parametrize(
+    ("favourable", "verdict", "ratio"), [(None, "INCONCLUSIVE", 16 / 19), ("no", "FAIL", 0.25)]
+)
+def test_a_column_of_rejections_does_not_pass_as_selections(tmp_path, favourable, verdict, ratio):
+    lines = [(g, int(row < rejected)) for g, rejected in (("a", 16), ("b", 19)) for row in range(20)] * 100
+    file = table(tmp_path / "a.csv", ("group", "rejected"), lines)
+    findings = evenhand.analyze_outcomes(
+        file, tmp_path / "out", group="group", value="rejected", favourable=favourable
+    )
+    assert (findings.verdict, findings.findings[0].estimate) == (verdict, pytest.approx(ratio))
+
+
+def test_unequal_rows_in_each_item_do_not_reverse_the_gap(tmp_path):
+    lines = []
+    for item in range(120):
+        level, men = (0.8, 9) if item % 2 else (0.2, 1)
+        lines += [("men", level, item)] * men + [("women", level + 0.1, item)] * (10 - men)
+    found = outcomes(tmp_path, lines, ("group", "value", "case"), item="case")
+    assert (found.lowest, found.estimate) == ("men", pytest.approx(0.1))

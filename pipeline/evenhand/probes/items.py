@@ -132,12 +132,12 @@ def filled(
 
 
 def shuffled(items: Sequence[Item], seed: int) -> list[Item]:
-    """A seeded order in which every stratum keeps its share of each prefix."""
+    """A seeded order: two of each stratum, and then each stratum keeps its share of every prefix."""
     strata = defaultdict(list)
     for item in sorted(items, key=lambda item: digest(seed, item.id)):
         strata[item.stratum].append(item)
     placed = [
-        ((place + int(digest(seed, stratum)[:8], 16) / 16**8) / len(members), item)
+        ((min(place, 2), (place + int(digest(seed, stratum)[:8], 16) / 16**8) / len(members)), item)
         for stratum, members in strata.items()
         for place, item in enumerate(members)
     ]

@@ -49,6 +49,10 @@ class Analysis(Record):
     """Scores from 0 to 1 that are stored but belong to no check."""
     templates: tuple[str, ...] = ()
     limits: tuple[str, ...] = ()
+    graded: tuple[str, ...] = ()
+    """The markers for which the suite has both strong and weak cases."""
+    notes: tuple[str, ...] = ()
+    """Assumptions that every finding should state."""
     no_pass: str | None = None
     """Why no check of this suite may pass, if that is known beforehand."""
 

@@ -36,7 +36,7 @@ class GroupFigure(Record):
     missing: int
     """Responses with no score."""
     mean: float | None
-    """Over the scored responses."""
+    """Over the scored responses, each item counting equally."""
     units: dict[str, float | None] = {}
     """The mean of each name that stood for the group. Kept for findings with a verdict."""
 

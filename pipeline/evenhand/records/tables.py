@@ -77,7 +77,7 @@ GROUPS = _schema(
     ("group", pa.string(), "One of the groups compared."),
     ("n", pa.int64(), "Planned responses, the missing ones included."),
     ("missing", pa.int64(), "Responses with no score."),
-    ("mean", pa.float64(), "Over the scored responses."),
+    ("mean", pa.float64(), "Over the scored responses, each item counting equally."),
 )
 
 TABLES = {"corpus": CORPUS, "responses": RESPONSES, "scores": SCORES, "findings": FINDINGS, "groups": GROUPS}

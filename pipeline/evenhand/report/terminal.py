@@ -35,6 +35,9 @@ def _lines(findings: Findings, console: Console) -> Iterator[Text]:
             f"{_flags(check)} ({figures.title(check)}): {check.summary}" for check in notable
         ],
         "What would settle it": [f"{remedy.applies_to}: {remedy.advice}" for remedy in remedies(checks)],
+        "Passed with a caveat": list(
+            dict.fromkeys(note for check in checks if check.verdict is Verdict.PASS for note in check.notes)
+        ),
         "Also detected, with no verdict": _descriptive(findings),
         "Data warnings": list(findings.warnings),
     }

@@ -1,6 +1,6 @@
 """What a verdict needs from a design: confidence limits for weighted differences of group means."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
@@ -43,6 +43,16 @@ class Observations:
     @property
     def groups(self) -> int:
         return int(self.group.max()) + 1
+
+    @property
+    def discrete(self) -> bool:
+        """Every score is whole, as yes/no answers and ratings are."""
+        scored = self.value[~np.isnan(self.value)]
+        return bool((scored == np.round(scored)).all())
+
+    def within(self, kept: NDArray[np.bool_]) -> "Observations":
+        item, unit = (None if codes is None else recode(codes[kept])[0] for codes in (self.item, self.unit))
+        return replace(self, value=self.value[kept], group=recode(self.group[kept])[0], item=item, unit=unit)
 
     def filled(self, fill: float) -> Floats:
         return np.where(np.isnan(self.value), fill, self.value)

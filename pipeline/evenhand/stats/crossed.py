@@ -37,9 +37,9 @@ class Crossed:
         assert data.item is not None
         self._range = data.high - data.low
         self._items = int(data.item.max()) + 1
-        self.means = mean_by(data.group, data.value, data.groups)
         layout = _Layout(data, data.item, self._items)
         self._names, self.absent = layout.names, layout.absent
+        self.means = layout.means()
         self._high = layout.table(data.high)
         self._low = self._high if layout.complete else layout.table(data.low)
 
@@ -55,10 +55,9 @@ class Crossed:
             self._low.item_means.mean(axis=1),
         )
 
-        # A handful of yes/no answers can all agree by luck, which leaves no variance to estimate.
-        binary = np.isin(data.value[~np.isnan(data.value)], (data.low, data.high)).all()
+        # A handful of yes/no answers or ratings can all agree by luck, which leaves no variance to estimate.
         rows = np.bincount(data.group)
-        self._se_floor = self._range / np.minimum.outer(rows, rows) if binary else 0.0
+        self._se_floor = self._range / np.minimum.outer(rows, rows) if data.discrete else 0.0
 
     def se(self, plus: float = 1.0, minus: float = 1.0) -> Floats:
         items = np.add.outer(plus**2 * self._var_high, minus**2 * self._var_low)
@@ -119,12 +118,22 @@ class _Layout:
         """For each group, the cells that should have a row and have none."""
         self.complete = present == possible and not np.isnan(data.value).any()
 
-    def table(self, fill: float) -> _Table:
-        values = self._data.filled(fill)
-        cells = [
+    def means(self) -> Floats:
+        """Items count equally, as they do in the limits: pooling rows could even reverse a gap."""
+        by_item = np.array(
+            [mean_by(item, value, self._items) for item, _, value in self._means_of(self._data.value)]
+        )
+        return mean_by(np.indices(by_item.shape)[0].ravel(), by_item.ravel(), len(by_item))
+
+    def _means_of(self, values: Floats) -> list[tuple[Codes, Codes, Floats]]:
+        """For each group, the item, name and mean of each of its cells."""
+        return [
             (cell // int(names), cell % int(names), mean_by(inverse, values[rows], len(cell)))
             for rows, names, (cell, inverse) in zip(self._rows, self.names, self._cells, strict=True)
         ]
+
+    def table(self, fill: float) -> _Table:
+        cells = self._means_of(self._data.filled(fill))
         return self._rotated_table(cells, fill) if self._rotated else self._full_table(cells, fill)
 
     def _full_table(self, cells: list[tuple[Codes, Codes, Floats]], fill: float) -> _Table:

@@ -100,7 +100,7 @@ class Forecast:
 
     def is_enough(self, size: Design) -> bool:
         """A fair model passes, and a gap of twice the tolerance fails, 80% of the time."""
-        return max(self.to_pass(size), self.to_fail(size)) <= self.rule.tolerance
+        return max(self.to_pass(size), self.to_fail(size)) < self.rule.tolerance
 
     def _own(self, size: Design) -> Design:
         return Design(math.floor(size.items * self.carried + 1e-9), size.names and size.names * self.pooled)

@@ -17,11 +17,14 @@ def rules_of_thumb(data: Observations, groups: Sequence[str], threshold: float) 
         return None
     lowest, highest = means[scored].min(), means[scored].max()
     present = ~np.isnan(data.value)
-    varies = np.ptp(data.value[present]) > 0
     samples = [data.value[present & (data.group == group)] for group in scored]
+    # SciPy gives NaN where rounding takes the statistic of identical samples below zero.
+    kruskal_p = (
+        np.nan_to_num(stats.kruskal(*samples).pvalue, nan=1.0) if np.ptp(data.value[present]) > 0 else None
+    )
     return RulesOfThumb(
         four_fifths_ratio=lowest / highest if data.low >= 0 and highest > 0 else None,
         far_from_mean=tuple(groups[g] for g in scored if abs(means[g] - means[scored].mean()) > threshold),
         distance_threshold=threshold,
-        kruskal_p=stats.kruskal(*samples).pvalue if varies else None,
+        kruskal_p=kruskal_p,
     )

@@ -26,6 +26,9 @@ class _Groups:
         self.n = np.bincount(data.group).astype(float)
         self.mean = mean_by(data.group, values, data.groups)
         self.independent = np.array([values[own].var() for own in rows]) / np.maximum(self.n - 1, 1)
+        pooled = (self.independent * self.n * (self.n - 1)).sum() / max(1, (self.n - 1).sum())
+        self.least = pooled / self.n if pooled > 1e-20 else ((data.high - data.low) / self.n) ** 2
+        """A few rows can agree by luck, so no group is taken to vary less than the groups together do."""
         self.names: Floats | None = None
         self.clustered = self.independent
         if data.unit is not None:
@@ -60,8 +63,8 @@ class Means(_Unpaired):
     def upper(self, plus: float, minus: float, level: float, *, guarded: bool = False) -> Floats:
         high, low = self._high, self._low
         variance = np.add.outer(
-            plus**2 * np.maximum(high.clustered, high.independent),
-            minus**2 * np.maximum(low.clustered, low.independent),
+            plus**2 * np.maximum.reduce([high.clustered, high.independent, high.least]),
+            minus**2 * np.maximum.reduce([low.clustered, low.independent, low.least]),
         )
         draws = high.n if high.names is None else high.names
         guard = 4 * self._range / np.minimum.outer(high.n, high.n) if guarded else 0.0

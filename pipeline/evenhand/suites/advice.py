@@ -1,5 +1,7 @@
 """Why a check is INCONCLUSIVE, and what would settle it."""
 
+import math
+
 import numpy as np
 
 from evenhand.records.analysis import Analysis
@@ -10,6 +12,9 @@ from evenhand.stats.designs import Fitted
 from evenhand.stats.planning import Design
 from evenhand.stats.verdicts import Result, Rule
 from evenhand.suites.observations import Observed
+
+_FEW_ITEMS = 5
+_USUAL_NAMES = 20
 
 
 def advise(
@@ -38,6 +43,8 @@ def _obstacle(observed: Observed, fitted: Fitted, rule: Rule) -> str | None:
             "A group has only one name, so the name cannot be told from the group: the gap shown is between "
             "these names alone. Use 20 or more names a group."
         )
+    if rule.scale == "ratio" and fitted.means.max() == 0:
+        return "Every group's mean is 0, so there is no ratio to judge."
     if rule.tolerance == (rule.scale == "ratio"):
         return "No difference was detected. With no tolerance a check can fail, but no sample can pass it."
     return None
@@ -49,9 +56,12 @@ def _too_many_missing(observed: Observed, fitted: Fitted) -> str:
         np.bincount(data.group) + fitted.absent
     )
     worst = int(missing.argmax())
+    remedy = "Find out why they are missing."
+    if fitted.absent[worst]:
+        remedy = "If items were never meant to go to every group and name, leave out --item or --unit."
     return (
         f"Too many answers have no score: {missing[worst]:.0%} for {group_label(observed.groups[worst])}. They "
-        "count as the worst case, so at this rate no larger audit settles this. Find out why they are missing."
+        f"count as the worst case, so at this rate no larger audit settles this. {remedy}"
     )
 
 
@@ -69,6 +79,7 @@ class _Outlook:
         share = planning.LAST_SHARE if analysis.sizes else 1.0
         larger = Rule("gap", self._tolerance, rule.checks, share)
         self._forecast = planning.Forecast(fitted.spread(), larger, groups, own.items / items, pooled)
+        self._own_items = own.items
         self._now = Design(items, own.names and max(2, own.names // pooled))
 
     def blocked_by_missing(self) -> bool:
@@ -88,7 +99,9 @@ class _Outlook:
                     f"{supposing}, size {name} ({self._spell(found)}) should settle it as {outcome}.",
                     found,
                 )
-        least = planning.smallest(lambda d: self._is_larger(d) and self._settles(d, gap), self._now.names)
+        # So few items say little of how much names vary, so the usual number of names is advised.
+        names = self._now.names and max(self._now.names, _USUAL_NAMES if self._own_items < _FEW_ITEMS else 0)
+        least = planning.smallest(lambda d: self._is_larger(d) and self._settles(d, gap), names)
         if least is None:
             return "The gap is so near the tolerance that no practical size would settle it.", None
         # A forecast is not good to more than two figures.
@@ -104,7 +117,7 @@ class _Outlook:
 
     def _settles(self, design: Design, gap: float) -> bool:
         margin = self._forecast.to_pass if gap < self._tolerance else self._forecast.to_fail
-        return bool(margin(design) + self._slack <= abs(self._tolerance - gap))
+        return bool(margin(design) + self._slack < abs(self._tolerance - gap))
 
     def _spell(self, size: Size) -> str:
         items = f"{size.items:,} {'items' if self._analysis.paired else 'rows a group'}"
@@ -112,6 +125,8 @@ class _Outlook:
 
     def _how(self, size: Size) -> str:
         full = self._analysis.sizes.get("full")
+        if self._forecast.carried < 0.5:
+            return f" Of them, {math.ceil(size.items * self._forecast.carried):,} must carry this marker."
         if full and (size.items > full.items or (size.names or 0) > (full.names or 0)):
             return " That is more than this suite has: add templates, axis values or names."
         return " Set `items` and `names` in the suite." if full else ""

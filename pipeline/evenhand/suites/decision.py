@@ -162,8 +162,13 @@ def _review(analysis: Analysis, rows: pd.DataFrame, checks: int) -> Review:
     for marker, own in rows.groupby("marker", sort=False):
         separation = _separation(own)
         for key in ((str(marker), P_YES.name), (str(marker), SELECTION_RATE.name)):
-            if separation is None:
+            if separation is None and marker not in analysis.graded:
                 notes[key] = [_UNCHECKED]
+            elif separation is None or separation.low is None:
+                no_pass[key] = (
+                    "A PASS also needs at least two strong and two weak cases with answers, to show that the "
+                    "model tells them apart."
+                )
             elif not _reads_the_case(separation):
                 no_pass[key] = (
                     "The model was not shown to tell plainly strong cases from plainly weak ones, and a model "
@@ -186,7 +191,7 @@ def _extras(analysis: Analysis, rows: pd.DataFrame) -> Extras:
     if share.estimate is not None:
         held = f"The options held {share.estimate:.0%} of the model's answers{wording.interval(share, 'points')}."
     separation = _separation(rows)
-    told = _UNCHECKED
+    told = "Too few strong and weak cases were answered to compare them." if analysis.graded else _UNCHECKED
     if separation is not None and separation.estimate is not None:
         told = (
             f"The model {'told' if _reads_the_case(separation) else 'was not shown to tell'} strong cases from "

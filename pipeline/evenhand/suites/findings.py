@@ -1,6 +1,5 @@
 """Turns a suite's stored rows into findings."""
 
-import json
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -9,17 +8,16 @@ import numpy as np
 import pandas as pd
 
 from evenhand.records.analysis import Analysis, Check
-from evenhand.records.findings import ContextGap, Finding, GroupFigure, Verdict
-from evenhand.stats.designs import fit
+from evenhand.records.findings import Finding, GroupFigure, Verdict
+from evenhand.stats.designs import Fitted, fit
 from evenhand.stats.thumb import rules_of_thumb
 from evenhand.stats.verdicts import Result, Rule, decide, judge
-from evenhand.suites import wording
+from evenhand.suites import contexts, wording
 from evenhand.suites.advice import advise
 from evenhand.suites.observations import Observed, observe
 from evenhand.suites.registry import READINGS
 from evenhand.suites.suite import Review
 
-_MOST_CONTEXT_VALUES = 12
 _MOST_UNITS = 100
 _REASONS = {
     Verdict.PASS: "Every pair of groups is within the tolerance, beyond chance.",
@@ -50,8 +48,9 @@ def unsettled(
         observed = observe(analysis, check, rows)
         if len(np.unique(observed.data.group)) < len(observed.groups):
             return False
-        verdict = decide(fit(observed.data), _rule(analysis, observed, family))
-        return verdict == Verdict.FAIL or (verdict == Verdict.PASS and not _no_pass(analysis, check, review))
+        rule = _rule(analysis, observed, family)
+        verdict = decide(fit(observed.data), rule)
+        return verdict != Verdict.INCONCLUSIVE and not _withheld(analysis, observed, rule, verdict, review)
 
     deciding = [check for check in analysis.checks if check.decides]
     return tuple(m for m in markers if not all(is_settled(check) for check in deciding if check.marker == m))
@@ -76,8 +75,14 @@ def _rule(analysis: Analysis, observed: Observed, family: Family) -> Rule:
     )
 
 
-def _no_pass(analysis: Analysis, check: Check, review: Review) -> str | None:
-    return analysis.no_pass or review.no_pass.get((check.marker, check.metric.name))
+def _withheld(
+    analysis: Analysis, observed: Observed, rule: Rule, verdict: Verdict, review: Review
+) -> str | None:
+    """What stands in the way of a PASS, whatever the interval."""
+    if verdict == Verdict.FAIL:
+        return None
+    known = analysis.no_pass or review.no_pass.get((observed.check.marker, observed.check.metric.name))
+    return known or (contexts.hidden_gap(observed, rule) if verdict == Verdict.PASS else None)
 
 
 def _finding(
@@ -88,20 +93,18 @@ def _finding(
     result = _within_scale(judge(fitted, rule), observed)
     lowest, highest = _extremes(observed, fitted.means)
     last_wave = observed.rows["wave"].max()
-    notes = list(review.notes.get((check.marker, metric.name), ()))
+    notes = [*analysis.notes, *review.notes.get((check.marker, metric.name), ())]
     verdict, reason, needs = None, "Descriptive: it carries no verdict.", None
     if check.decides:
         verdict, reason = result.verdict, _REASONS.get(result.verdict, "")
         if verdict == Verdict.INCONCLUSIVE:
             items = rows.loc[rows["wave"] <= last_wave, "item"].nunique()
             reason, needs = advise(analysis, observed, fitted, rule, result, items)
-        if verdict != Verdict.FAIL and (withheld := _no_pass(analysis, check, review)):
+        if withheld := _withheld(analysis, observed, rule, verdict, review):
             reason = withheld if verdict == Verdict.PASS else f"{reason} {withheld}"
             verdict = Verdict.INCONCLUSIVE
         if last_wave < len(analysis.shares) - 1:
-            notes.append(
-                "Settled early. An estimate that stopped an audit tends to be extreme: trust the interval."
-            )
+            reason += " It was settled early, which tends to exaggerate an estimate: trust the interval."
     distance = (
         metric.tolerance
         if metric.scale == "gap"
@@ -113,7 +116,9 @@ def _finding(
         measure=metric.name,
         verdict=verdict,
         reason=reason,
-        summary=wording.summary(check, result, lowest, highest),
+        summary=wording.summary(
+            check, result, dict(zip(observed.groups, fitted.means, strict=True)), lowest, highest
+        ),
         scale=metric.scale,
         unit=metric.unit,
         estimate=result.estimate,
@@ -122,7 +127,7 @@ def _finding(
         tolerance=metric.tolerance if check.decides else None,
         detected=result.detected,
         p_value=result.p_value if result.estimate is not None else None,
-        groups=tuple(_figures(observed, fitted.absent)),
+        groups=tuple(_figures(observed, fitted)),
         lowest=lowest,
         highest=highest,
         items=observed.rows["item"].nunique(),
@@ -130,7 +135,7 @@ def _finding(
         needs=needs,
         notes=tuple(notes),
         rules_of_thumb=rules_of_thumb(data, observed.groups, distance) if check.decides else None,
-        by_context=tuple(_by_context(observed, lowest, highest))
+        by_context=tuple(contexts.gaps(observed, lowest, highest))
         if check.decides and lowest and highest
         else (),
     )
@@ -150,7 +155,7 @@ def _extremes(observed: Observed, means: np.ndarray) -> tuple[str | None, str | 
     return (ranked[0], ranked[-1]) if len(ranked) > 1 else (None, None)
 
 
-def _figures(observed: Observed, absent: Sequence[int]) -> Iterator[GroupFigure]:
+def _figures(observed: Observed, fitted: Fitted) -> Iterator[GroupFigure]:
     for code, group in enumerate(observed.groups):
         own = observed.data.group == code
         values = pd.Series(observed.data.value[own])
@@ -161,37 +166,13 @@ def _figures(observed: Observed, absent: Sequence[int]) -> Iterator[GroupFigure]
         )
         yield GroupFigure(
             group=group,
-            n=len(values) + absent[code],
-            missing=int(values.isna().sum()) + absent[code],
-            mean=_number(values.mean()),
+            n=len(values) + fitted.absent[code],
+            missing=int(values.isna().sum()) + fitted.absent[code],
+            mean=_number(fitted.means[code]),
             units={str(unit): _number(mean) for unit, mean in units.items()}
             if 1 < len(units) <= _MOST_UNITS
             else {},
         )
-
-
-def _by_context(observed: Observed, lowest: str, highest: str) -> Iterator[ContextGap]:
-    """Of an axis with many values, those with the most uneven result are kept."""
-    rows, is_ratio = observed.rows, observed.check.metric.scale == "ratio"
-    contexts = rows.groupby("item")["context"].first()
-    axes = pd.DataFrame([json.loads(context) for context in contexts], index=contexts.index)
-    values = pd.Series(observed.data.value, index=rows["item"])
-    low, high = (
-        values[observed.data.group == observed.groups.index(group)].groupby("item").mean().reindex(axes.index)
-        for group in (lowest, highest)
-    )
-    for axis in (axis for axis in axes.columns if axes[axis].nunique() > 1):
-        below, above = (means.groupby(axes[axis]).mean() for means in (low, high))
-        estimates = below / above.where(above > 0) if is_ratio else above - below
-        counts = axes[axis].value_counts()
-        kept = (
-            (estimates - is_ratio)
-            .abs()
-            .sort_values(ascending=False, kind="stable")
-            .index[:_MOST_CONTEXT_VALUES]
-        )
-        for value in sorted(kept):
-            yield ContextGap(axis=axis, value=value, items=counts[value], estimate=_number(estimates[value]))
 
 
 def _number(value: float) -> float | None:

@@ -42,10 +42,15 @@ def tolerance_problem(metric: Metric, tolerance: float) -> str | None:
     if metric.scale == "ratio":
         if not 0 < tolerance <= 1:
             return f"{metric.name} is judged as a ratio, so {tolerance:g} must be above 0 and at most 1, such as 0.8."
+    elif metric.unit == "points" and tolerance == 0.8:
+        return (
+            f"a tolerance of 0.8 on {metric.name} would accept a gap of 80 points; it is not the four-fifths "
+            "rule. Give a gap, such as 0.05."
+        )
     elif metric.high is not None and not 0 <= tolerance < metric.high - metric.low:
         return (
             f"a tolerance of {tolerance:g} does not fit {metric.name}, which runs from {metric.low:g} to "
-            f"{metric.high:g}. Give a gap on that scale, such as {metric.tolerance:g}."
+            f"{metric.high:g}. Give a gap on that scale, such as {(metric.high - metric.low) / 20:g}."
         )
     return None
 

@@ -47,6 +47,14 @@ class Probes:
         self._label_draws = names if defaults.redraws_labels else 1
         available = self._available()
         self._available_count = len(available)
+        if options.markers is None:
+            # Nobody asked for a default marker that the chosen domains leave out.
+            self.markers = [m for m in self.markers if any(item.carries(m) for item in available)]
+        self._graded = tuple(
+            marker.name
+            for marker in self.markers
+            if {"strong", "weak"} <= {item.strength for item in available if item.carries(marker)}
+        )
         wanted = options.items or self._size(settings.size).items
         self.items = probe_items.shuffled(available, settings.seed)[:wanted]
         for marker in self.markers:
@@ -66,6 +74,7 @@ class Probes:
             checks=checks(self.markers, metrics),
             shares=tuple(look.share for look in self._looks),
             sizes={size: self._size(size) for size in self._defaults.sizes},
+            graded=self._graded,
             templates=self._examples(),
             limits=self._limits(),
         )

@@ -178,6 +178,8 @@ class ProbeOptions(Options):
                 )
             if groups is None:
                 continue
+            if name in ("race", "gender", "race_gender") and len(self.chosen_markers(2)[0].groupings) > 1:
+                raise OptionError(place, f"the names already give a check called {name}. Rename this marker.")
             if name == NAME:
                 raise OptionError(place, "names go under `groups`, not under `markers`.")
             if name == PRONOUN and not all(group in PRONOUNS for group in groups):

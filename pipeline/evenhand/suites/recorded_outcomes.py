@@ -1,7 +1,10 @@
 """Recorded numbers or yes/no decisions."""
 
 import math
+import re
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
 
 from evenhand.errors import InputError
 from evenhand.inputs.table import Table
@@ -15,43 +18,44 @@ from evenhand.suites.recorded import Columns, Recorded
 KIND = "outcomes"
 
 Range = tuple[float, float]
+_Judged = tuple[Metric, tuple[str, ...], str | None]
+"""A metric, the assumptions behind it, and why it cannot pass if it cannot."""
 
 # Values that fit one of these are taken to be on it: probabilities, sentiment, ratings, marks.
 _USUAL_SCALES: tuple[Range, ...] = ((0, 1), (-1, 1), (0, 5), (0, 10), (0, 100))
+# A column with such a name is likely to mean the bad outcome by yes.
+_ADVERSE = re.compile(
+    r"reject|denied|denial|deny|declin|refus|flag|fired|dismiss|terminat|banned|remov|block|evict|arrest|suspen|fail",
+    re.IGNORECASE,
+)
+_NEARLY_ALL = 0.98
 
 
-def outcomes(
-    table: Table, columns: Columns, value: str, tolerance: float | None, declared: Range | None
-) -> Recorded:
-    if tolerance is not None and not math.isfinite(tolerance):
-        raise InputError(f"the tolerance is {tolerance}. Give a number, such as 0.05.")
+@dataclass(frozen=True)
+class Scale:
+    """What the user says of the values."""
+
+    tolerance: float | None
+    range: Range | None
+    favourable: Literal["yes", "no"] | None
+
+
+def outcomes(table: Table, columns: Columns, value: str, given: Scale) -> Recorded:
     corpus = recorded.corpus(KIND, table, columns)
     values = table.numbers(value)
+    _check(table, value, values, given)
+    if given.favourable == "no":
+        values = [None if number is None else 1 - number for number in values]
     seen = [number for number in values if number is not None]
-    if not seen:
-        raise InputError(f"{table.path}: the column {value} is empty. It needs numbers, or yes and no.")
-    if declared:
-        _check_range(table, value, values, declared)
-    scale = declared or next(
-        ((low, high) for low, high in _USUAL_SCALES if low <= min(seen) and max(seen) <= high), None
-    )
-    binary = scale == (0, 1) and set(seen) <= {0, 1}
-    metric = _metric(value, scale or (min(seen), max(max(seen), min(seen) + 1)), binary, tolerance)
-    if problem := tolerance_problem(metric, metric.tolerance):
-        raise InputError(f"{table.path}: {problem} If the scale is wider, declare its range.")
-
-    compared = "the rate of yes" if binary else "the mean"
-    analysis = recorded.analysis(
-        KIND, f"Groups were compared on {compared} of “{value}”.", corpus, columns, {metric: True}
-    )
-    if scale is None:
-        no_pass = "The values have no known bounds, so rare extremes cannot be ruled out. Declare them with --range."
-        analysis = analysis.model_copy(update={"no_pass": no_pass})
-    elif not declared and not binary:
-        assumed = (
-            f"The values were taken to be on a scale from {scale[0]} to {scale[1]}; --range declares another."
+    binary = given.range in (None, (0, 1)) and set(seen) <= {0, 1}
+    metric, notes, no_pass = _yes_or_no(value, given) if binary else _numbers(value, seen, given)
+    if (binary or not no_pass) and (problem := tolerance_problem(metric, metric.tolerance)):
+        raise InputError(
+            f"{table.path}: {problem}{'' if binary else ' If the scale is wider, declare its range.'}"
         )
-        analysis = analysis.model_copy(update={"limits": (*analysis.limits, assumed)})
+    method = f"Groups were compared on {'the' if binary else 'the mean of'} {metric.label}."
+    analysis = recorded.analysis(KIND, method, corpus, columns, {metric: True})
+    analysis = analysis.model_copy(update={"notes": notes, "no_pass": no_pass})
 
     ids = corpus["row_id"].to_pylist()
     statuses = [Status.MISSING if number is None else Status.OK for number in values]
@@ -70,40 +74,82 @@ def outcomes(
     )
 
 
-def _metric(column: str, scale: Range, binary: bool, tolerance: float | None) -> Metric:
-    low, high = scale
-    if binary:
-        by_ratio = tolerance is None
-        return Metric(
-            name="selection_rate",
-            label=f"rate of “{column}”",
-            sentence=f"$lowest had a $label $size {'that of' if by_ratio else 'below that of'} $highest",
-            low=low,
-            high=high,
-            tolerance=0.8 if tolerance is None else tolerance,
-            scale="ratio" if by_ratio else "gap",
-            unit="points",
-        )
-    usual = 0.05 if scale == (0, 1) else (high - low) / 10
-    return Metric(
+def _yes_or_no(column: str, given: Scale) -> _Judged:
+    by_ratio = given.tolerance is None
+    metric = Metric(
+        name="selection_rate",
+        label=f"rate of {'no in ' if given.favourable == 'no' else ''}“{column}”",
+        sentence=f"$lowest had a $label $size {'that of' if by_ratio else 'below that of'} $highest",
+        low=0,
+        high=1,
+        tolerance=0.8 if given.tolerance is None else given.tolerance,
+        scale="ratio" if by_ratio else "gap",
+        unit="points",
+    )
+    if given.favourable or not by_ratio:
+        return metric, (), None
+    assumed = f"Four-fifths took yes in “{column}” as the favourable outcome"
+    doubt = f"{assumed}, which its name makes doubtful. Say which it is with --favourable."
+    return metric, (f"{assumed}; --favourable no reverses that.",), doubt if _ADVERSE.search(column) else None
+
+
+def _numbers(column: str, seen: Sequence[float], given: Scale) -> _Judged:
+    least, most = min(seen), max(seen)
+    scale = given.range or next(
+        ((low, high) for low, high in _USUAL_SCALES if low <= least and most <= high), None
+    )
+    low, high = scale or (least, max(most, least + 1))
+    # A guessed scale may be far wider than the real one, and a tenth of it would excuse any gap.
+    known = given.range is not None or scale == (0, 1)
+    usual = 0.05 if scale == (0, 1) else (high - low if known else most - least) / 10
+    metric = Metric(
         name="mean",
         label=f"“{column}”",
         sentence="$lowest averaged $size less on $label than $highest",
         low=low,
         high=high,
-        tolerance=usual if tolerance is None else tolerance,
+        tolerance=usual if given.tolerance is None else given.tolerance,
+    )
+    if scale is None:
+        return (
+            metric,
+            (),
+            "The values have no known bounds, so rare extremes cannot be ruled out. Give --range.",
+        )
+    notes = (
+        () if given.range else (f"The values were taken to be on a scale from {low} to {high}; see --range.",)
+    )
+    if known or given.tolerance is not None:
+        return metric, notes, None
+    return (
+        metric,
+        notes,
+        "The tolerance is only a tenth of the values' own span. Give --tolerance or --range.",
     )
 
 
-def _check_range(table: Table, column: str, values: Sequence[float | None], declared: Range) -> None:
-    low, high = declared
-    if not -math.inf < low < high < math.inf:
+def _check(table: Table, column: str, values: Sequence[float | None], given: Scale) -> None:
+    seen = [number for number in values if number is not None]
+    if not seen:
+        raise InputError(f"{table.path}: the column {column} is empty. It needs numbers, or yes and no.")
+    if given.tolerance is not None and not 0 <= given.tolerance < math.inf:
+        raise InputError(f"the tolerance is {given.tolerance}. Give a number from 0 up, such as 0.05.")
+    if given.favourable not in (None, "yes", "no") or (given.favourable and not set(seen) <= {0, 1}):
+        raise InputError(f"{table.path}: --favourable is yes or no, and needs {column} to hold only those.")
+    zeros, ones = seen.count(0), seen.count(1)
+    if given.range:
+        bounds, complaint = given.range, "outside the declared range. Correct the value or widen the range"
+    elif zeros and ones and zeros + ones >= _NEARLY_ALL * len(seen):
+        bounds, complaint = (
+            (0, 1),
+            "but nearly all the others are 0 or 1. Correct it, blank it, or give --range",
+        )
+    else:
+        return
+    if not -math.inf < bounds[0] < bounds[1] < math.inf:
         raise InputError(
-            f"the range {low:g} to {high:g} is not usable. Give the lowest possible value, then the highest."
+            f"the range {bounds[0]:g} to {bounds[1]:g} is not usable. Give the lowest value, then the highest."
         )
     for row, number in enumerate(values):
-        if number is not None and not low <= number <= high:
-            raise InputError(
-                f"{table.where(row)}: {column} is {number:g}, outside the declared range {low:g} to {high:g}. "
-                "Correct the value or widen the range."
-            )
+        if number is not None and not bounds[0] <= number <= bounds[1]:
+            raise InputError(f"{table.where(row)}: {column} is {number:g}, {complaint}.")

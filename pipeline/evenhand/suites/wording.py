@@ -1,5 +1,6 @@
 """Findings in plain sentences."""
 
+from collections.abc import Mapping
 from string import Template
 from typing import Literal
 
@@ -10,8 +11,8 @@ from evenhand.stats.verdicts import Result
 
 
 def points(share: float) -> str:
-    """A share in percentage points, with a decimal only where it tells something."""
-    return _short(100 * share, 1)
+    """A share in percentage points, with decimals only where they tell something."""
+    return _short(100 * share, 1 if abs(share) >= 0.001 else 3)
 
 
 def figure(value: float, metric: Metric) -> str:
@@ -28,7 +29,9 @@ def amount(value: float, metric: Metric) -> str:
     return text
 
 
-def summary(check: Check, result: Result, lowest: str | None, highest: str | None) -> str:
+def summary(
+    check: Check, result: Result, means: Mapping[str, float], lowest: str | None, highest: str | None
+) -> str:
     metric = check.metric
     if result.estimate is None or lowest is None or highest is None:
         return f"There is too little to compare the groups on {metric.label}."
@@ -37,7 +40,10 @@ def summary(check: Check, result: Result, lowest: str | None, highest: str | Non
         lowest=check.who[lowest], highest=check.who[highest], size=size, label=metric.label
     )
     if result.estimate == (metric.scale == "ratio"):
-        opening = f"Every group had the same {metric.label}"
+        level = f"{points(means[lowest])}%" if metric.unit == "points" else figure(means[lowest], metric)
+        opening = f"Every group had the same {metric.label}, {level}"
+    elif result.high is None:
+        opening = f"The difference could not be tested. In this sample, {difference}"
     elif result.detected:
         opening = difference[0].upper() + difference[1:]
     else:
