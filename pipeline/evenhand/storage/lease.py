@@ -10,6 +10,7 @@ import os
 import socket
 import threading
 import time
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -22,17 +23,29 @@ from evenhand.storage.store import Store
 FOLDER = "leases"
 SECONDS = 60.0
 
+# This process's leases that are over, though the store may have been away when they were to be released.
+_ended: set[str] = set()
+
 
 @contextmanager
 def lease(store: Store, seconds: float = SECONDS) -> Iterator[None]:
-    number = _acquire(store, seconds)
+    token = uuid.uuid4().hex
+    try:
+        with _renewed(store, _acquire(store, seconds, token), seconds, token):
+            yield
+    finally:
+        _ended.add(token)
+
+
+@contextmanager
+def _renewed(store: Store, number: int, seconds: float, token: str) -> Iterator[None]:
     done = threading.Event()
 
     def renew() -> None:
         while not done.wait(seconds / 4):
             # A fault of the store will reach the run through its own writes.
             with suppress(EvenhandError):
-                store.replace(_key(number), _record(seconds))
+                store.replace(_key(number), _record(seconds, token))
 
     renewing = threading.Thread(target=renew, daemon=True)
     renewing.start()
@@ -45,7 +58,7 @@ def lease(store: Store, seconds: float = SECONDS) -> Iterator[None]:
             store.replace(_key(number), json.dumps({"expires": 0}).encode())
 
 
-def _acquire(store: Store, seconds: float) -> int:
+def _acquire(store: Store, seconds: float, token: str) -> int:
     while True:
         number = len(store.keys(FOLDER))
         holder = _holder(store.read(_key(number - 1))) if number else None
@@ -54,7 +67,7 @@ def _acquire(store: Store, seconds: float) -> int:
                 f"another run is working in {store.uri} (process {holder['pid']} on {holder['host']}). Wait for "
                 f"it, or use another folder. If it has died, its lease ends within {seconds:.0f} seconds."
             )
-        if store.create(_key(number), _record(seconds)):
+        if store.create(_key(number), _record(seconds, token)):
             return number
         if len(store.keys(FOLDER)) == number:
             raise EvenhandError(
@@ -67,7 +80,7 @@ def _holder(data: bytes | None) -> dict[str, Any] | None:
         record: dict[str, Any] = json.loads(data or b"{}")
     except ValueError:
         return None
-    if record.get("expires", 0) < time.time():
+    if record.get("expires", 0) < time.time() or record.get("token") in _ended:
         return None
     if record["host"] == socket.gethostname() and not _alive(record["pid"]):
         return None
@@ -81,9 +94,9 @@ def _alive(pid: int) -> bool:
         return False
 
 
-def _record(seconds: float) -> bytes:
+def _record(seconds: float, token: str) -> bytes:
     return json.dumps(
-        {"host": socket.gethostname(), "pid": os.getpid(), "expires": time.time() + seconds}
+        {"host": socket.gethostname(), "pid": os.getpid(), "token": token, "expires": time.time() + seconds}
     ).encode()
 
 

@@ -5,10 +5,21 @@ import os
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
 from evenhand.errors import EvenhandError, InputError
+
+
+@dataclass(frozen=True)
+class S3Access:
+    """What is None comes from the standard AWS_* variables and files."""
+
+    endpoint_url: str | None = None
+    key_id: str | None = None
+    secret: str | None = field(default=None, repr=False)
+    region: str | None = None
 
 
 class Store(Protocol):
@@ -17,6 +28,11 @@ class Store(Protocol):
 
     def read(self, key: str) -> bytes | None:
         """None if there is no such object."""
+
+    def exists(self, key: str) -> bool: ...
+
+    def version(self, key: str) -> str | None:
+        """The id of the object's current version, in a bucket that keeps versions."""
 
     def create(self, key: str, data: bytes) -> bool:
         """Writes the object only if it is absent. Of several writers at once, exactly one gets True."""
@@ -27,13 +43,27 @@ class Store(Protocol):
         """An absent object is not an error."""
 
     def keys(self, folder: str = "") -> list[str]:
-        """Every key at any depth below the folder, sorted."""
+        """Every key at any depth below the folder, sorted. Names that start with a dot are left out."""
 
 
-def open_store(location: str | os.PathLike[str]) -> Store:
-    if "://" in str(location):
-        raise InputError(f"{location} is not a local folder. Give a path.")
+def open_store(location: str | os.PathLike[str], access: S3Access | None = None) -> Store:
+    """Opens a path or s3://bucket/prefix. Nothing is contacted until the store is used."""
+    text = os.fspath(location)
+    if text.startswith("s3://"):
+        from evenhand.storage.bucket import Bucket
+
+        return Bucket(text, access or S3Access())
+    # A Path turns s3://bucket into s3:/bucket, which would otherwise become a local folder.
+    if "://" in text or text.startswith("s3:/"):
+        raise InputError(f"{text} is neither a folder nor a bucket. Give a path, or s3://bucket/prefix.")
     return Folder(Path(location))
+
+
+def inside(key: str) -> str:
+    """The key, unless it could lead out of its store or mean one thing on disk and another in a bucket."""
+    if any(part in ("", ".", "..") for part in key.split("/")):
+        raise InputError(f"{key!r} cannot name a stored object: no part of it may be empty, '.' or '..'.")
+    return key
 
 
 class Folder:
@@ -50,8 +80,15 @@ class Folder:
         with self._faults("read", key):
             try:
                 return (self._root / key).read_bytes()
-            except FileNotFoundError:
+            except (FileNotFoundError, IsADirectoryError, NotADirectoryError):
                 return None
+
+    def exists(self, key: str) -> bool:
+        with self._faults("read", key):
+            return (self._root / key).is_file()
+
+    def version(self, key: str) -> str | None:
+        return None
 
     def create(self, key: str, data: bytes) -> bool:
         with self._faults("write", key), self._staged(key, data) as staged:
@@ -78,7 +115,8 @@ class Folder:
             (self._root / key).unlink(missing_ok=True)
 
     def keys(self, folder: str = "") -> list[str]:
-        found = (path for path in (self._root / folder).rglob("[!.]*") if path.is_file())
+        top = self._root / inside(folder.removesuffix("/")) if folder else self._root
+        found = (path for path in top.rglob("[!.]*") if path.is_file())
         return sorted(path.relative_to(self._root).as_posix() for path in found)
 
     @contextmanager
@@ -97,6 +135,7 @@ class Folder:
 
     @contextmanager
     def _faults(self, verb: str, key: str) -> Iterator[None]:
+        inside(key)
         try:
             yield
         except OSError as error:

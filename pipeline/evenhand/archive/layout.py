@@ -1,0 +1,68 @@
+"""Where things lie in an archive. `docs/archive.md` describes it for readers."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from urllib.parse import quote
+
+from evenhand.records.hashing import digest
+
+MANIFEST = "manifest.json"
+
+# File systems allow a name 255 bytes.
+_LONGEST = 200
+_READ_AS_NULL = ("null", "__hive_default_partition__")
+
+
+@dataclass(frozen=True)
+class Place:
+    """One audit's part of the archive."""
+
+    audit_id: str
+    model: str
+    audit_name: str
+    started: datetime
+
+    @property
+    def prefix(self) -> str:
+        """The model's name is kept out of it, so that a report's address needs no escapes."""
+        return f"audits/{self._date}/{self.audit_id}"
+
+    @property
+    def partition(self) -> str:
+        return f"model={partition_value(self.model)}/date={self._date}/audit_id={self.audit_id}"
+
+    @property
+    def claims(self) -> str:
+        moment = f"{self.started.astimezone(UTC):%Y%m%dT%H%M%S}"
+        return f"{series(self.model, self.audit_name)}/{moment}-{self.audit_id}"
+
+    def key(self, name: str) -> str:
+        """Where the file of this name in a run folder goes."""
+        if not name.endswith(".parquet"):
+            return f"{self.prefix}/{name}"
+        table = name.partition("/")[0].removesuffix(".parquet")
+        return f"tables/{table}/{self.partition}/{name.rpartition('/')[2]}"
+
+    @property
+    def _date(self) -> str:
+        return self.started.astimezone(UTC).date().isoformat()
+
+
+def entry_key(number: int) -> str:
+    return f"log/{number:010d}.json"
+
+
+def series(model: str, audit_name: str) -> str:
+    """The folder of the claims of every audit of this name and model."""
+    return f"claims/{digest(model, audit_name)}"
+
+
+def partition_value(name: str) -> str:
+    """Percent-encoded, which Hive readers undo. A name that would not survive that ends in ~ and its hash."""
+    encoded = quote(name, safe="").replace("~", "%7E")
+    if len(encoded) <= _LONGEST and name.lower() not in _READ_AS_NULL:
+        return encoded
+    start = name[:100]
+    while len(quote(start, safe="")) > 100:
+        start = start[:-1]
+    return f"{quote(start, safe='').replace('~', '-')}~{digest(name)}"

@@ -1,0 +1,96 @@
+"""A store under a prefix of an S3 bucket."""
+
+import re
+from functools import partial
+
+from evenhand.errors import InputError
+from evenhand.storage.s3 import Connection, Refusal
+from evenhand.storage.store import S3Access, inside
+
+PAGE = 1000
+
+
+class Bucket:
+    def __init__(self, uri: str, access: S3Access) -> None:
+        name, _, prefix = uri.removeprefix("s3://").rstrip("/").partition("/")
+        if not re.fullmatch(r"[\w.-]{3,255}", name, re.ASCII):
+            raise InputError(
+                "the s3:// address does not start with a bucket's name. Write s3://bucket/prefix, and give "
+                "the server in AWS_ENDPOINT_URL and the key in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY."
+            )
+        self._name, self._prefix = name, f"{inside(prefix)}/" if prefix else ""
+        self._connection = Connection(name, self._prefix, access)
+        self._client = self._connection.client
+
+    @property
+    def uri(self) -> str:
+        return f"s3://{self._name}/{self._prefix}".removesuffix("/")
+
+    def read(self, key: str) -> bytes | None:
+        path = self._path(key)
+
+        def get() -> bytes:
+            return self._client.get_object(Bucket=self._name, Key=path)["Body"].read()
+
+        try:
+            return self._connection.send("read", path, get, expected=404)
+        except Refusal:
+            return None
+
+    def exists(self, key: str) -> bool:
+        return self._head(key) is not None
+
+    def version(self, key: str) -> str | None:
+        version = self._head(key)
+        return None if version in ("", "null") else version
+
+    def create(self, key: str, data: bytes) -> bool:
+        path = self._path(key)
+        put = partial(self._client.put_object, Bucket=self._name, Key=path, Body=data, IfNoneMatch="*")
+        try:
+            self._connection.send("write", path, partial(put, ContentType=_media_type(key)), expected=412)
+        except Refusal as refusal:
+            # An earlier attempt may have been stored, with only its reply lost.
+            return refusal.retried and self.read(key) == data
+        return True
+
+    def replace(self, key: str, data: bytes) -> None:
+        path = self._path(key)
+        put = partial(self._client.put_object, Bucket=self._name, Key=path, Body=data)
+        self._connection.send("write", path, partial(put, ContentType=_media_type(key)))
+
+    def delete(self, key: str) -> None:
+        path = self._path(key)
+        self._connection.send(
+            "delete", path, partial(self._client.delete_object, Bucket=self._name, Key=path)
+        )
+
+    def keys(self, folder: str = "") -> list[str]:
+        below = f"{self._path(folder.removesuffix('/'))}/" if folder else self._prefix
+        first = partial(self._client.list_objects_v2, Bucket=self._name, Prefix=below, MaxKeys=PAGE)
+        request, found = first, set()
+        while True:
+            page = self._connection.send("list", below, request)
+            found |= {item["Key"].removeprefix(self._prefix) for item in page.get("Contents", [])}
+            if not page.get("IsTruncated"):
+                # Consoles and sync tools leave a key that ends in a slash for each folder.
+                return sorted(key for key in found if key.rpartition("/")[2][:1] not in ("", "."))
+            request = partial(first, ContinuationToken=page["NextContinuationToken"])
+
+    def _head(self, key: str) -> str | None:
+        """The object's version id, which may be empty, or None if there is no object."""
+        path = self._path(key)
+        head = partial(self._client.head_object, Bucket=self._name, Key=path)
+        try:
+            return self._connection.send("read", path, head, expected=404).get("VersionId", "")
+        except Refusal:
+            return None
+
+    def _path(self, key: str) -> str:
+        return self._prefix + inside(key)
+
+
+def _media_type(key: str) -> str:
+    """So that a browser shows a report instead of saving it."""
+    known = {"html": "text/html; charset=utf-8", "json": "application/json"}
+    return known.get(key.rpartition(".")[2], "application/octet-stream")
