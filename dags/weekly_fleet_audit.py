@@ -1,0 +1,18 @@
+"""Audits every model in the fleet that is due. A broken model fails the run, after the others have finished."""
+
+from airflow.sdk import DAG
+
+from evenhand_airflow import plan
+from evenhand_airflow.audit import audit
+from evenhand_airflow.policy import DEFAULTS
+from evenhand_airflow.summary import summary
+
+with DAG(
+    "weekly_fleet_audit",
+    doc_md=__doc__,
+    schedule="0 2 * * 1",
+    max_active_runs=1,
+    is_paused_upon_creation=True,
+    **DEFAULTS,
+):
+    audit.expand(entry=plan.whole_fleet()) >> summary()
