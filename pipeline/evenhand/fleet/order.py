@@ -1,5 +1,6 @@
 """What a scheduler and a job tell each other. Both objects lie in the run folder, so only its URI travels."""
 
+from dataclasses import dataclass
 from typing import Any, Literal
 
 from evenhand.records.findings import Record, Verdict
@@ -20,10 +21,24 @@ class Order(Record):
     audit_name: str
     audit: dict[str, Any]
     """The audit file's content, with this model in it. It names secrets and holds none."""
+    audit_file: str = "the audit"
+    lines: tuple[tuple[tuple[str | int, ...], int], ...] = ()
+    """The line of each key in that file, so that the job can point at a mistake."""
     archive: str
     owner: str | None = None
     cadence_days: float | None = None
     """Skip the audit if the archive has the same one from fewer days ago. Null always runs it."""
+
+
+@dataclass(frozen=True)
+class Broken:
+    """An audit that cannot even be ordered."""
+
+    model: str
+    audit_name: str
+    owner: str | None
+    reason: str
+    version: str | None = None
 
 
 class Outcome(Record):

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from evenhand.errors import InputError, missing_extra
 from evenhand.models.local import files
+from evenhand.models.weights import fetch, is_stored
 
 _HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*")
 
@@ -36,7 +37,7 @@ class Checkpoint:
 
 
 def find_checkpoint(name: str, revision: str | None, allow_pickle: bool, trust_code: bool) -> Checkpoint:
-    """The folder called `name`, or else the hub's model, downloaded if need be."""
+    """The folder called `name`, or else the model in a registry, a bucket or the hub, downloaded if need be."""
     config = files.CONFIG + files.CODE if trust_code else files.CONFIG
     try:
         folder = _folder(name, revision, allow_pickle, config + files.TOKENIZER)
@@ -51,6 +52,12 @@ def find_checkpoint(name: str, revision: str | None, allow_pickle: bool, trust_c
 
 
 def _folder(name: str, revision: str | None, allow_pickle: bool, patterns: tuple[str, ...]) -> Path:
+    if is_stored(name):
+        if revision is not None:
+            raise InputError(
+                f"revision applies only to a model on the hub, and {name} is not one. Remove it."
+            )
+        return fetch(name)
     path = Path(name).expanduser()
     if path.is_dir():
         return path
