@@ -12,7 +12,12 @@ with DAG(
     doc_md=__doc__,
     schedule=None,
     params={
-        "model": Param(type="string", minLength=1, title="Model", description="Its name in the fleet file."),
+        "model": Param(
+            type="string",
+            minLength=1,
+            title="Model",
+            description="Its name in the fleet file. For a registered model: NAME, NAME/VERSION or NAME@ALIAS.",
+        ),
         "audit": Param(
             None, type=["null", "string"], title="Audit", description="Empty runs all of its audits."
         ),

@@ -9,7 +9,7 @@ from airflow.sdk.exceptions import AirflowSkipException
 
 from evenhand.errors import InputError
 from evenhand_airflow import connections, failures
-from evenhand_airflow.plan import PLAN, Entry
+from evenhand_airflow.plan import LABELS, PLAN, Entry
 from evenhand_airflow.ray_operator import RayJobOperator
 
 GROUP = "audit"
@@ -17,7 +17,7 @@ GPU_POOL = "evenhand_gpu"
 _HOURS = {"corpus": 2, "collect": 24, "validate": 1, "findings": 2, "report": 1, "publish": 2}
 TASK_IDS = tuple(f"{GROUP}.{name}" for name in ("order", *_HOURS))
 _ENDED = ("success", "failed", "skipped", "upstream_failed", "removed")
-_LABEL = f"{{{{ ti.xcom_pull(task_ids='{PLAN}', map_indexes=-1)[ti.map_index].label }}}}"
+_LABEL = f"{{{{ ti.xcom_pull(task_ids='{PLAN}', key='{LABELS}', map_indexes=-1)[ti.map_index] }}}}"
 
 
 class PlaceOrder(BaseSensorOperator):

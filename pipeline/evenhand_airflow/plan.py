@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from airflow.sdk import get_current_context, task
@@ -10,10 +10,12 @@ from airflow.sdk import get_current_context, task
 from evenhand_airflow import connections, failures
 
 if TYPE_CHECKING:
-    from evenhand.fleet.order import Order
-    from evenhand.fleet.orders import Broken
+    from evenhand.fleet.file import Fleet
+    from evenhand.fleet.order import Broken, Order
+    from evenhand.fleet.registry import Registry
 
 PLAN = "plan"
+LABELS = "labels"
 
 
 class Entry(TypedDict):
@@ -24,6 +26,8 @@ class Entry(TypedDict):
     version: str | None
     audit_name: str
     owner: str | None
+    required: list[str]
+    """For a registered version, all the audits that it must pass."""
     order: dict[str, Any] | None
     reason: str | None
 
@@ -32,49 +36,51 @@ class Entry(TypedDict):
 def whole_fleet() -> list[Entry]:
     from evenhand.fleet.orders import weekly_orders
 
-    with failures.recorded(get_current_context()):
-        return entries(weekly_orders(connections.fleet(connections.storage()), connections.registry()))
+    return _plan(weekly_orders)
 
 
 @task(task_id=PLAN)
-def registered_version(params: Any = None) -> list[Entry]:
+def registered_version() -> list[Entry]:
     from evenhand.fleet.orders import version_orders
 
-    model, version = params["model"], str(params["version"])
-    with failures.recorded(get_current_context()):
-        return entries(version_orders(connections.fleet(connections.storage()), model, version), version)
+    asked = get_current_context()["params"]
+    return _plan(
+        lambda fleet, registry: version_orders(fleet, asked["model"], str(asked["version"]), registry)
+    )
 
 
 @task(task_id=PLAN)
-def requested_model(params: Any = None) -> list[Entry]:
+def requested_model() -> list[Entry]:
     from evenhand.fleet.orders import demand_orders
 
-    with failures.recorded(get_current_context()):
+    asked = get_current_context()["params"]
+    model, audit, size, force = (asked[name] for name in ("model", "audit", "size", "force"))
+    return _plan(lambda fleet, registry: demand_orders(fleet, model, audit, size, force, registry))
+
+
+def _plan(orders: Callable[[Fleet, Registry | None], Iterable[Order | Broken]]) -> list[Entry]:
+    context = get_current_context()
+    with failures.recorded(context):
         fleet = connections.fleet(connections.storage())
-        return entries(
-            demand_orders(
-                fleet, params["model"], params["audit"] or None, params["size"] or None, params["force"]
-            )
-        )
+        entries = [entry_of(order, fleet) for order in orders(fleet, connections.registry())]
+    # Every later task fetches its label, and should not have to fetch all the orders with it.
+    context["ti"].xcom_push(LABELS, [entry["label"] for entry in entries])
+    return entries
 
 
-def entries(orders: Iterable[Order | Broken], version: str | None = None) -> list[Entry]:
+def entry_of(order: Order | Broken, fleet: Fleet) -> Entry:
     from evenhand.fleet.order import Order
+    from evenhand.fleet.orders import required_audits
 
-    listed = []
-    for order in orders:
-        own_version = getattr(order, "version", None) or version
-        name = f"{order.model} v{own_version}" if own_version else order.model
-        listed.append(
-            Entry(
-                # Airflow's column for a label holds 250 characters.
-                label=f"{name} / {order.audit_name}"[:250],
-                model=order.model,
-                version=own_version,
-                audit_name=order.audit_name,
-                owner=order.owner,
-                order=order.model_dump(mode="json") if isinstance(order, Order) else None,
-                reason=None if isinstance(order, Order) else order.reason,
-            )
-        )
-    return listed
+    name = f"{order.model} v{order.version}" if order.version else order.model
+    return Entry(
+        # Airflow's column for a label holds 250 characters.
+        label=f"{name} / {order.audit_name}"[:250],
+        model=order.model,
+        version=order.version,
+        audit_name=order.audit_name,
+        owner=order.owner,
+        required=list(required_audits(fleet, order.model)) if order.version else [],
+        order=order.model_dump(mode="json") if isinstance(order, Order) else None,
+        reason=None if isinstance(order, Order) else order.reason,
+    )

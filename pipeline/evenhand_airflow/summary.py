@@ -95,7 +95,14 @@ def _results(context: Context) -> Iterator[Result]:
     if states.get(PLAN) != "success" or (entries := ti.xcom_pull(PLAN, map_indexes=-1)) is None:
         model = context["params"].get("model") or "the fleet"
         nothing = Entry(
-            label=model, model=model, version=None, audit_name="", owner=None, order=None, reason=None
+            label=model,
+            model=model,
+            version=None,
+            audit_name="",
+            owner=None,
+            required=[],
+            order=None,
+            reason=None,
         )
         yield Result(nothing, reason(PLAN, -1))
         return
@@ -117,13 +124,14 @@ def _results(context: Context) -> Iterator[Result]:
 
 
 def _tag(results: Sequence[Result], going_on: Callable[[], AbstractContextManager[None]]) -> None:
-    versions: dict[tuple[str, str], dict[str, Outcome | str]] = defaultdict(dict)
+    versions: dict[tuple[str, str], list[Result]] = defaultdict(list)
     for result in results:
         if version := result.entry["version"]:
-            versions[result.entry["model"], version][result.entry["audit_name"]] = result.outcome
-    for (model, version), outcomes in versions.items():
+            versions[result.entry["model"], version].append(result)
+    for (model, version), own in versions.items():
+        outcomes = {result.entry["audit_name"]: result.outcome for result in own}
         with going_on():
-            connections.required_registry().tag_version(model, version, outcomes)
+            connections.required_registry().tag_version(model, version, outcomes, own[0].entry["required"])
 
 
 def _fields(result: Result) -> dict[str, object]:
