@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar, cast
 
 from pydantic import AwareDatetime, BeforeValidator, Field, PrivateAttr
 
@@ -101,7 +101,7 @@ def load_fleet(location: str | os.PathLike[str], access: S3Access | None = None)
     place = str(location) if "://" in str(location) else str(Path(location).expanduser().absolute())
     document = locations.read(place, access)
     frame = _frame(document)
-    assert isinstance(written := document.data, dict)
+    written = cast(dict[str, Any], document.data)
     audits = {name: _audit(name, file, place, document) for name, file in written["audits"].items()}
     listed = written.get("models") or {}
     models = {name: _entry(Listed, data, ("models", name), audits, document) for name, data in listed.items()}

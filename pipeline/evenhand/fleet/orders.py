@@ -20,6 +20,18 @@ from evenhand.records.hashing import digest
 from evenhand.records.options import nearest
 from evenhand.storage.store import S3Access, open_store
 
+__all__ = [
+    "Broken",
+    "demand_orders",
+    "order_of",
+    "outcome",
+    "place",
+    "required_audits",
+    "secret_names",
+    "version_orders",
+    "weekly_orders",
+]
+
 REGISTRY = "registry"
 """Stands as the model of a `Broken` when the fault is the registry's, or a rule's."""
 

@@ -21,6 +21,9 @@ def after(
     Other audits keep their earlier results, so that a pass of one cannot cover the failure of another.
     """
     audits = _audits(tags)
+    # A writer that died after withdrawing the PASS left its audit's own tag behind, and which is unknown.
+    if tags.get(VERDICT) in (BROKEN, "FAIL", "INCONCLUSIVE") and not any(map(_falls_short, audits.values())):
+        audits = {name: {"verdict": PENDING} for name in audits}
     if required is not None:
         audits = {name: audits.get(name, {"verdict": PENDING}) for name in required}
     for name, result in results.items():
@@ -47,6 +50,10 @@ def _audits(tags: Mapping[str, str]) -> dict[str, dict[str, str]]:
             name, _, part = key.removeprefix(_AUDIT).rpartition(".")
             audits.setdefault(name, {})[part] = value
     return audits
+
+
+def _falls_short(audit: Mapping[str, str]) -> bool:
+    return audit.get("verdict") != PASS
 
 
 def _rank(audit: Mapping[str, str]) -> int:
