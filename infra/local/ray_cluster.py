@@ -56,7 +56,7 @@ def head(
     return Service(
         name,
         command,
-        _environment(folder, token, env),
+        _environment(folder, token, env, agent_port),
         lambda: _listens(agent_port) and _takes_jobs(dashboard_port, token),
     )
 
@@ -70,7 +70,7 @@ def node(
         *(sys.executable, "-c", _JOIN, "start", f"--address={LOOPBACK}:{head_port}"),
         *_node_options(folder, name, agent_port, cpus, gpus),
     ]
-    return Service(name, command, _environment(folder, token, env), lambda: _listens(agent_port))
+    return Service(name, command, _environment(folder, token, env, agent_port), lambda: _listens(agent_port))
 
 
 def discard(folder: Path) -> None:
@@ -98,7 +98,7 @@ def _node_options(folder: Path, name: str, agent_port: int, cpus: int, gpus: int
     ]
 
 
-def _environment(folder: Path, token: str, env: Mapping[str, str]) -> dict[str, str]:
+def _environment(folder: Path, token: str, env: Mapping[str, str], agent_port: int) -> dict[str, str]:
     home = (folder / "ray" / "home").absolute()
     home.mkdir(parents=True, exist_ok=True, mode=0o700)
     # Without this file Ray asks the clouds' metadata addresses where it is, even with statistics off.
@@ -112,8 +112,8 @@ def _environment(folder: Path, token: str, env: Mapping[str, str]) -> dict[str, 
         "HOME": str(home),
         "HF_HOME": given.get("HF_HOME", str(cache / "huggingface")),
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), given.get("PATH", os.defpath)]),
-        # Ray reports even that statistics are off. No request can be sent to port 0.
-        "RAY_USAGE_STATS_REPORT_URL": f"http://{LOOPBACK}:0/",
+        # Ray reports even that statistics are off. The node's own agent turns that report away.
+        "RAY_USAGE_STATS_REPORT_URL": f"http://{LOOPBACK}:{agent_port}/usage",
         "RAY_GRAFANA_HOST": "DISABLED",
         "RAY_worker_niceness": "0",
         "RAY_enable_worker_prestart": "0",

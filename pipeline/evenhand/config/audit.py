@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from evenhand.config.cluster import RayOptions
 from evenhand.models.backends import ModelOptions
 from evenhand.models.protocol import Sampling
 from evenhand.records.options import OptionError, Options
@@ -47,6 +48,8 @@ class Audit(Options):
         Field(min_length=1),
         BeforeValidator(_with_kinds, json_schema_input_type=list[SuiteOptions | str]),
     ]
+    ray: RayOptions = RayOptions()
+    """Actors and their resources, used only with --ray."""
 
     @model_validator(mode="after")
     def _check_names(self) -> Self:

@@ -38,7 +38,10 @@ def _collect_suite(
     reached: dict[str, int] = {}
     for wave in range(waves):
         rows = checker.corpus.filter((pc.field("wave") == wave) & pc.field("marker").isin(markers))
-        shards = [Shard(analysis.suite, number, markers) for number in rows["shard"].unique().to_pylist()]
+        shards = [
+            Shard(analysis.suite, shard["values"], markers, shard["counts"])
+            for shard in pc.value_counts(rows["shard"]).to_pylist()
+        ]
         with progress(f"{analysis.suite}, wave {wave + 1} of {waves}", len(rows)) as advance:
             workers.work(shards, advance)
         reached |= dict.fromkeys(markers, wave)

@@ -1,18 +1,17 @@
-"""Runs the stages one after another in this process. Each takes up where an earlier attempt stopped."""
+"""Runs the stages one after another, under one lease. Each takes up where an earlier attempt stopped."""
 
 import logging
 from collections.abc import Mapping
-from contextlib import closing
 from typing import Any
 
 from evenhand.config.audit import Audit
 from evenhand.inputs.table import Table
 from evenhand.measures.measure import Scorers
 from evenhand.records.findings import Findings, Subject
-from evenhand.runs import conclude, prepare
-from evenhand.runs.collect import Progress, collect
+from evenhand.runs import conclude, prepare, stages
+from evenhand.runs.collect import Progress
 from evenhand.runs.folder import RunFolder, shard_key
-from evenhand.runs.worker import Worker
+from evenhand.runs.venue import open_venue
 from evenhand.storage.lease import lease
 from evenhand.storage.parquet import create_table
 from evenhand.suites.recorded import Recorded
@@ -20,19 +19,18 @@ from evenhand.suites.recorded import Recorded
 _log = logging.getLogger("evenhand")
 
 
-def run_audit(audit: Audit, folder: RunFolder, progress: Progress) -> Findings:
-    _log.info("Building the corpus and identifying %s", audit.model.name)
-    prepared = prepare.prepare(audit)
-    folder.check_usable(prepared.manifest.recipe)
-    with lease(folder.store):
-        prepare.write_corpus(folder, prepared)
-        if folder.completed("report"):
-            _log.info(
-                "This run had finished, so the model was not asked again. A new audit needs a new folder."
-            )
-        with closing(Worker(audit, folder)) as worker:
-            collect(folder, worker, progress)
-        return _conclude(folder)
+def run_audit(audit: Audit, folder: RunFolder, progress: Progress, ray: str | None = None) -> Findings:
+    """`ray` is the address of a running cluster, which then does all the work that needs a model."""
+    with open_venue(ray) as venue:
+        _log.info("Building the corpus and identifying %s", audit.model.name)
+        prepared = venue.prepare(audit)
+        with stages.claimed(prepared, folder):
+            if folder.completed("report"):
+                _log.info(
+                    "This run had finished, so the model was not asked again. A new audit needs a new folder."
+                )
+            stages.collect_at(venue, audit, folder, progress)
+            return _conclude(folder)
 
 
 def run_recorded(suite: Recorded, source: Table, settings: Mapping[str, Any], folder: RunFolder) -> Findings:
@@ -49,7 +47,7 @@ def run_recorded(suite: Recorded, source: Table, settings: Mapping[str, Any], fo
         create_table(folder.store, shard_key("corpus", name, 0), suite.corpus)
         folder.complete("corpus", rows={name: len(suite.corpus)})
         create_table(folder.store, shard_key("responses", name, 0), suite.responses)
-        if folder.store.read(shard_key("scores", name, 0)) is None:
+        if not folder.store.exists(shard_key("scores", name, 0)):
             _log.info("Scoring %s rows", f"{len(suite.corpus):,}")
             create_table(folder.store, shard_key("scores", name, 0), suite.score(Scorers()))
         folder.complete("collect", reached={name: dict.fromkeys(suite.analysis.markers, 0)})

@@ -15,6 +15,7 @@ from evenhand.records.analysis import Analysis
 from evenhand.records.findings import Subject
 from evenhand.records.hashing import digest
 from evenhand.records.manifest import Manifest
+from evenhand.runs import attempts
 from evenhand.runs.folder import AUDIT, RunFolder, shard_key
 from evenhand.storage.parquet import create_table
 
@@ -37,7 +38,7 @@ def prepare(audit: Audit) -> Prepared:
         sampling=audit.sampling.model_dump(),
     )
     # The models stand as their identities: where they run, and in what batches, may change between reruns.
-    recipe = audit.model_dump(mode="json", exclude={"model", "judge"}, exclude_defaults=True) | {
+    recipe = audit.model_dump(mode="json", exclude={"model", "judge", "ray"}, exclude_defaults=True) | {
         "model": subject.identity,
         "judge": audit.judge and audit.judge.identity(),
         "hash_of_prompts": {name: _prompts_hash(corpus) for name, corpus in corpora.items()},
@@ -73,6 +74,8 @@ def manifest(
 def write_corpus(folder: RunFolder, prepared: Prepared) -> None:
     folder.claim(prepared.manifest)
     folder.store.create(AUDIT, prepared.audit.model_dump_json(indent=1).encode())
+    if not folder.completed("collect"):
+        attempts.begin(folder, prepared.audit)
     stored = set(folder.store.keys("corpus"))
     for suite, corpus in prepared.corpora.items():
         start = 0

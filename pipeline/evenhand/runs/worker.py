@@ -1,6 +1,8 @@
 """Answers and scores shards. A worker loads each model once, and only when a shard needs it."""
 
-from collections.abc import Callable, Iterator, Sequence
+import socket
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import asdict, dataclass
 from typing import Protocol
 
@@ -18,6 +20,7 @@ from evenhand.records.hashing import digest
 from evenhand.runs.folder import RunFolder, shard_key
 from evenhand.runs.journal import Journal, Row
 from evenhand.storage.parquet import create_table, read_table
+from evenhand.storage.store import Store
 
 Advance = Callable[[int], None]
 """Told how many more responses are in hand."""
@@ -29,9 +32,14 @@ class Shard:
     number: int
     markers: tuple[str, ...]
     """Those not yet settled. The shard's other rows are not asked."""
+    rows: int
+    """How many are asked."""
 
     def key(self, table: str) -> str:
         return shard_key(table, self.suite, self.number)
+
+    def journal(self, store: Store) -> Journal:
+        return Journal(store, self.key("partial").removesuffix(".parquet"))
 
 
 class Workers(Protocol):
@@ -42,39 +50,47 @@ class Workers(Protocol):
 
 
 class Worker:
-    def __init__(self, audit: Audit, folder: RunFolder) -> None:
+    def __init__(self, audit: Audit, folder: RunFolder, *, identified_here: bool = False) -> None:
+        """`identified_here`: this process has just hashed the weights, so need not check them again."""
         self._audit, self._store = audit, folder.store
-        self._identity = folder.manifest().subject.identity
+        self._manifest = folder.manifest()
+        self._identity = self._manifest.subject.identity
+        self._identified_here = identified_here
         self._suites = audit.build()
         self._models: dict[ModelOptions, Model] = {}
-        judge = audit.judge
-        self._scorers = Scorers(judge=(lambda: self._model(judge)) if judge else None)
+        judge, identity = audit.judge, self._manifest.recipe.get("judge") or {}
+        self._scorers = Scorers(judge=(lambda: self._model(judge, identity)) if judge else None)
 
     def work(self, shards: Sequence[Shard], advance: Advance) -> None:
         for shard in shards:
-            self.respond(shard, advance)
+            # Closing it on an interrupt is what saves the last answers.
+            with closing(self.respond(shard)) as counts:
+                for count in counts:
+                    advance(count)
             self.score(shard)
 
-    def respond(self, shard: Shard, advance: Advance) -> None:
-        rows = self._corpus(shard).to_pylist()
-        journal = Journal(self._store, shard.key("partial").removesuffix(".parquet"))
-        if self._store.read(shard.key("responses")) is not None:
-            advance(len(rows))
+    def respond(self, shard: Shard) -> Generator[int, None, None]:
+        """Yields how many more responses are in hand, starting with those of earlier attempts."""
+        journal = shard.journal(self._store)
+        if self._store.exists(shard.key("responses")):
+            yield shard.rows
         else:
-            advance(len(journal.rows))
+            rows = self._corpus(shard).to_pylist()
+            yield len(journal.rows)
             with journal.saving():
                 for response in self._ask(
                     shard.suite, [row for row in rows if row["row_id"] not in journal.rows]
                 ):
                     journal.add(response)
-                    advance(1)
+                    yield 1
                 responses = tables.table(tables.RESPONSES, (journal.rows[row["row_id"]] for row in rows))
                 create_table(self._store, shard.key("responses"), responses)
         journal.discard()
 
     def score(self, shard: Shard) -> None:
-        if self._store.read(shard.key("scores")) is not None:
+        if self._store.exists(shard.key("scores")):
             return
+        self._check_measures(shard.suite)
         corpus, responses = self._corpus(shard), read_table(self._store, shard.key("responses"))
         if responses.schema.names != tables.RESPONSES.names or responses["row_id"] != corpus["row_id"]:
             raise EvenhandError(
@@ -94,10 +110,22 @@ class Worker:
     def _corpus(self, shard: Shard) -> pa.Table:
         return read_table(self._store, shard.key("corpus")).filter(pc.field("marker").isin(shard.markers))
 
-    def _model(self, options: ModelOptions) -> Model:
+    def _model(self, options: ModelOptions, identity: Mapping[str, str]) -> Model:
         if options not in self._models:
+            if not self._identified_here:
+                _check_identity(options, identity)
             self._models[options] = options.load()
         return self._models[options]
+
+    def _check_measures(self, suite: str) -> None:
+        """A suite's default measures depend on what is installed."""
+        (planned,) = (set(a.metrics) for a in self._manifest.analyses if a.suite == suite)
+        if differing := planned ^ set(self._suites[suite].analysis.metrics):
+            raise EvenhandError(
+                f"{socket.gethostname()} and the machine that built the corpus differ in whether they can "
+                f"compute {', '.join(sorted(differing))}. Install the same extras on both, or list the "
+                "suite's measures under `describe`."
+            )
 
     def _ask(self, name: str, rows: Sequence[Row]) -> Iterator[Row]:
         if not rows:
@@ -105,7 +133,7 @@ class Worker:
         suite, sampling = self._suites[name], self._audit.sampling
         requests = [request(self._audit, row) for row in rows]
         system = (self._identity, sampling.model_dump(), list(suite.options))
-        for index, answer in suite.ask(self._model(self._audit.model), requests, sampling):
+        for index, answer in suite.ask(self._model(self._audit.model, self._identity), requests, sampling):
             row = rows[index]
             key = digest(system, requests[index].messages, row["seed"], row["repeat"])
             yield {"row_id": row["row_id"], "key": key, **_storable(answer)}
@@ -114,6 +142,16 @@ class Worker:
 def request(audit: Audit, row: Row) -> Request:
     system = [Message(role="system", content=audit.system_prompt)] if audit.system_prompt else []
     return Request((*system, Message(role="user", content=row["prompt"])), row["seed"])
+
+
+def _check_identity(options: ModelOptions, recorded: Mapping[str, str]) -> None:
+    found = options.identity()
+    if differing := [part for part in {**recorded, **found} if recorded.get(part) != found.get(part)]:
+        raise EvenhandError(
+            f"{options.name} on {socket.gethostname()} is not the model that this run began with: it differs "
+            f"in its {', '.join(differing)}. Give every machine the same files (for a hub model, set "
+            "`revision` to a commit), or audit the changed model in a new folder."
+        )
 
 
 def _storable(answer: Answer) -> Row:
