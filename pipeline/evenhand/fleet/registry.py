@@ -122,10 +122,10 @@ class Registry:
 
     def _retag(self, target: dict[str, str], present: dict[str, str], wanted: dict[str, str]) -> None:
         """A PASS is withdrawn first and granted last, so that an interruption leaves the gate shut."""
-        if present.get(tags.VERDICT) == tags.PASS and wanted.get(tags.VERDICT, tags.PASS) != tags.PASS:
-            self._call(
-                "POST", "model-versions/set-tag", **target, key=tags.VERDICT, value=wanted[tags.VERDICT]
-            )
+        was, now = present.get(tags.VERDICT), wanted.get(tags.VERDICT)
+        if was and was != now:
+            meanwhile = now if now and now != tags.PASS else tags.PENDING
+            self._call("POST", "model-versions/set-tag", **target, key=tags.VERDICT, value=meanwhile)
         changed = [key for key in {**present, **wanted} if present.get(key) != wanted.get(key)]
         for key in sorted(changed, key=lambda key: (key == tags.VERDICT, not key.endswith(".verdict"))):
             if key in wanted:
