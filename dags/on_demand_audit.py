@@ -31,5 +31,5 @@ with DAG(
         "force": Param(False, type="boolean", title="Force", description="Run even if it is not due."),
     },
     **DEFAULTS,
-):
+) as dag:
     audit.expand(entry=plan.requested_model()) >> summary()

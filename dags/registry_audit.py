@@ -17,5 +17,5 @@ with DAG(
         "alias": Param(None, type=["null", "string"], title="The alias that moved, if one did"),
     },
     **DEFAULTS,
-):
+) as dag:
     audit.expand(entry=plan.registered_version()) >> summary()

@@ -5,5 +5,5 @@ from airflow.sdk import DAG
 from evenhand_airflow.events import poll
 from evenhand_airflow.policy import DEFAULTS, poll_interval
 
-with DAG("registry_poll", doc_md=__doc__, schedule=poll_interval(), max_active_runs=1, **DEFAULTS):
+with DAG("registry_poll", doc_md=__doc__, schedule=poll_interval(), max_active_runs=1, **DEFAULTS) as dag:
     poll()

@@ -14,5 +14,5 @@ with DAG(
     max_active_runs=1,
     is_paused_upon_creation=True,
     **DEFAULTS,
-):
+) as dag:
     audit.expand(entry=plan.whole_fleet()) >> summary()

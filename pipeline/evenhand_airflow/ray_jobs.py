@@ -13,7 +13,7 @@ from evenhand.errors import EvenhandError, InputError
 from evenhand_airflow import connections
 
 # With the time-out of the last request, an absent cluster is reported in under a minute.
-PATIENCE = 25.0
+PATIENCE = 20.0
 _TIMEOUT = httpx.Timeout(20, connect=5)
 
 

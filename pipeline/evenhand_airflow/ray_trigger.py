@@ -30,14 +30,17 @@ class RayJobTrigger(BaseTrigger):
         return f"{__name__}.{type(self).__name__}", {name: getattr(self, name) for name in names}
 
     async def run(self) -> AsyncIterator[TriggerEvent]:
+        ending: dict[str, object] = {"error": None}
         try:
             with closing(await self._connect()) as jobs:
                 await self._watch(jobs)
         except EvenhandError as error:
-            yield TriggerEvent({"error": str(error), "bad_input": isinstance(error, InputError)})
-        else:
+            ending = {"error": str(error), "bad_input": isinstance(error, InputError)}
+        if self.ends_task and ending["error"] is None:
             # Going back to a worker costs a process, and may mean queueing for the pool a second time.
-            yield TaskSuccessEvent() if self.ends_task else TriggerEvent({"error": None})
+            yield TaskSuccessEvent()
+        else:
+            yield TriggerEvent(ending)  # type: ignore[no-untyped-call]
 
     async def on_kill(self) -> None:
         """Airflow calls this when the task is cleared or marked, but not when the triggerer stops."""
@@ -73,7 +76,7 @@ class RayJobTrigger(BaseTrigger):
                 await asyncio.sleep(pause)
                 heard = time.monotonic()
             except UnreachableError:
-                if time.monotonic() - heard >= ray_jobs.PATIENCE * 0.8:
+                if time.monotonic() - heard >= ray_jobs.PATIENCE:
                     raise
                 await asyncio.sleep(2)
 

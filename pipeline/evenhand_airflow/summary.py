@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from airflow.sdk import Context, TriggerRule, get_current_context, task
 from airflow.sdk.exceptions import AirflowFailException
 
-from evenhand.errors import EvenhandError
+from evenhand.errors import EvenhandError, InputError
 from evenhand_airflow import connections
 from evenhand_airflow.audit import TASK_IDS
 from evenhand_airflow.failures import REASON
@@ -68,11 +68,11 @@ def conclude(context: Context) -> None:
     log.info("Summary\n%s", text)
     context["ti"].xcom_push("summary", [_fields(result) | {"status": result.status} for result in results])
 
-    _tag(results, going_on)
-    for result in results:
-        if result.status in ("FAIL", BROKEN):
-            with going_on():
+    with going_on():
+        for result in results:
+            if result.status in ("FAIL", BROKEN):
                 _notify_once(result, context)
+    _tag(results, going_on)
     broken = sum(result.status == BROKEN for result in results)
     if broken:
         _stop_leftovers(context)
@@ -106,21 +106,23 @@ def _results(context: Context) -> Iterator[Result]:
         )
         yield Result(nothing, reason(PLAN, -1))
         return
-    access = connections.storage()
+    access, outage = connections.storage(), None
     for index, entry in enumerate(entries):
         if failed := [name for name in TASK_IDS if states.get(f"{name}_{index}") == "failed"]:
             yield Result(entry, reason(failed[0], index))
             continue
         run = ti.xcom_pull(TASK_IDS[0], map_indexes=index)
         try:
-            found = outcome(run, access) if run else None
+            found = outage or (outcome(run, access) if run else None)
+        except InputError as error:
+            found = str(error)
         except EvenhandError as error:
             # A published audit is called broken only when the store has stayed away for every try.
             if ti.try_number <= (ti.max_tries or 0):
                 raise
-            yield Result(entry, f"Its outcome cannot be read: {error}")
-        else:
-            yield Result(entry, found or "It ended without being published: a task was skipped or marked.")
+            # Waiting for the store once for each audit could outlast this task, and no one would be told.
+            found = outage = f"Its outcome cannot be read: {error}"
+        yield Result(entry, found or "It ended without being published: a task was skipped or marked.")
 
 
 def _tag(results: Sequence[Result], going_on: Callable[[], AbstractContextManager[None]]) -> None:
