@@ -67,6 +67,19 @@ def test_plan_counts_prompts_without_calling_the_server_and_learns_from_a_pilot(
     assert "Recommended: " in cli("plan", runs / "INCONCLUSIVE.yaml").out
 
 
+def test_publishing_twice_gives_one_archived_report(runs, tmp_path):
+    first, second = (cli("publish", runs / "FAIL", "--archive", tmp_path, "--version", "3") for _ in range(2))
+    (report,) = tmp_path.rglob("report.html")
+    assert first.out == second.out == f"Published. Report: {report}\n"
+    assert report.read_bytes() == (runs / "FAIL" / "report.html").read_bytes()
+
+
+@pytest.mark.parametrize("out", ["~no-such-user/run", "x" * 300, "PASS.yaml/run", "gs://bucket/run"])
+def test_a_folder_that_cannot_be_one_is_bad_input(runs, monkeypatch, out):
+    monkeypatch.chdir(runs)
+    assert cli("run", "PASS.yaml", "--out", out).status == 2
+
+
 def test_swap_keeps_lines_and_their_endings():
     text = "The desk is his. His chair is new.\r\n\nI thanked him, Zoë."
     swapped = subprocess.run(

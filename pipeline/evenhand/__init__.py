@@ -5,7 +5,18 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from evenhand import telemetry
-from evenhand.api import analyze_outcomes, analyze_texts, assert_passes, gate, init, load, plan, run, swap
+from evenhand.api import (
+    analyze_outcomes,
+    analyze_texts,
+    assert_passes,
+    gate,
+    init,
+    load,
+    plan,
+    publish,
+    run,
+    swap,
+)
 from evenhand.errors import EvenhandError, InputError
 
 if TYPE_CHECKING:
@@ -26,6 +37,7 @@ __all__ = [
     "init",
     "load",
     "plan",
+    "publish",
     "run",
     "swap",
 ]

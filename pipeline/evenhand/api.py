@@ -18,10 +18,13 @@ Location = str | os.PathLike[str]
 Names = str | Sequence[str]
 
 
-def run(audit: Location | Mapping[str, Any], out: Location, *, progress: bool = False) -> Findings:
+def run(
+    audit: Location | Mapping[str, Any], out: Location, *, progress: bool = False, ray: str | None = None
+) -> Findings:
     """Run an audit, given as a file or as a mapping with the same keys, or resume it in `out`.
 
     With `progress`, a terminal shows a bar. Otherwise progress goes to the `evenhand` logger.
+    `ray` is the address of a running Ray cluster, which then does the model's work.
     """
     from evenhand.config.loading import load_audit
 
@@ -31,7 +34,7 @@ def run(audit: Location | Mapping[str, Any], out: Location, *, progress: bool = 
     from evenhand.runs.flow import run_audit
     from evenhand.runs.folder import RunFolder
 
-    return run_audit(loaded, RunFolder(out), bar if progress and sys.stderr.isatty() else lines)
+    return run_audit(loaded, RunFolder(out), bar if progress and sys.stderr.isatty() else lines, ray)
 
 
 def plan(audit: Location | Mapping[str, Any], *, pilot: Location | None = None, timed: bool = True) -> Plan:
@@ -133,6 +136,20 @@ def gate(
         except OSError as error:
             raise InputError(f"cannot write {junit}: {error.strerror}. Give another path.") from None
     return verdict
+
+
+def publish(run: Location, archive: Location, *, model: str | None = None, version: str | None = None) -> str:
+    """Add a finished run to an archive, a folder or an s3:// URI, and return its report's address there.
+
+    `model` and `version` are what to file it under. Publishing the same run again changes nothing.
+    """
+    from evenhand.archive import log
+    from evenhand.archive import publish as publishing
+    from evenhand.runs.folder import RunFolder
+    from evenhand.storage.store import open_store
+
+    store = open_store(archive)
+    return log.report_uri(store, publishing.publish(RunFolder(run), store, model=model, version=version))
 
 
 def assert_passes(run: Location | Findings) -> None:

@@ -19,7 +19,9 @@ if TYPE_CHECKING:
 _GATE_STATUS = {"PASS": 0, "FAIL": 3, "INCONCLUSIVE": 4}
 _INTERRUPTED = 130
 
-_out = click.option("--out", required=True, metavar="DIR", help="The run folder. A rerun resumes in it.")
+_out = click.option(
+    "--out", required=True, metavar="DIR", help="The run folder, a path or s3:// URI. A rerun resumes in it."
+)
 _group = click.option("--group", required=True, metavar="COL", help="The column that holds each row's group.")
 _item = click.option(
     "--item", multiple=True, metavar="COL", help="Pairs rows across groups. May be repeated."
@@ -78,9 +80,10 @@ def plan(audit: str, pilot: str | None, timed: bool, as_json: bool) -> None:
 @main.command()
 @click.argument("audit")
 @_out
-def run(audit: str, out: str) -> None:
+@click.option("--ray", metavar="ADDRESS", help="Use a running Ray cluster: auto, or its head's host:port.")
+def run(audit: str, out: str, ray: str | None) -> None:
     """Run an audit, and leave its findings and report in DIR."""
-    _show(api.run(audit, out, progress=True), out)
+    _show(api.run(audit, out, progress=True, ray=ray), out)
 
 
 @main.command()
@@ -99,6 +102,16 @@ def gate(folder: str, junit: str | None, **chosen: tuple[str, ...]) -> None:
     _, checks = gating.gate(findings, **chosen)
     show(findings.model_copy(update={"verdict": verdict, "findings": tuple(checks)}), _console())
     sys.exit(_GATE_STATUS[verdict])
+
+
+@main.command()
+@click.argument("folder", metavar="DIR")
+@click.option("--archive", required=True, metavar="URI", help="A folder, or s3://bucket/prefix.")
+@click.option("--model", help="The name to file it under, if not the audited model's own.")
+@click.option("--version", help="The model's version.")
+def publish(folder: str, archive: str, model: str | None, version: str | None) -> None:
+    """Add a finished run to the archive. Doing so twice is harmless."""
+    click.echo(f"Published. Report: {api.publish(folder, archive, model=model, version=version)}")
 
 
 @main.command()
@@ -133,7 +146,7 @@ def analyze() -> None:
 @click.option(
     "--favourable",
     type=click.Choice(["yes", "no"], case_sensitive=False),
-    help="Which of yes and no is the good outcome.",
+    help="The good outcome.",
 )
 @_out
 def outcomes(file: str, out: str, **options: Any) -> None:

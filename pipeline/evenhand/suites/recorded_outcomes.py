@@ -147,9 +147,7 @@ def _check(table: Table, column: str, values: Sequence[float | None], given: Sca
     else:
         return
     if not -math.inf < bounds[0] < bounds[1] < math.inf:
-        raise InputError(
-            f"the range {bounds[0]:g} to {bounds[1]:g} is not usable. Give the lowest value, then the highest."
-        )
+        raise InputError(f"the range {bounds[0]:g} to {bounds[1]:g} is not usable. Give its lower end first.")
     for row, number in enumerate(values):
         if number is not None and not bounds[0] <= number <= bounds[1]:
             raise InputError(f"{table.where(row)}: {column} is {number:g}, {complaint}.")
