@@ -56,7 +56,10 @@ class S3:
         """As a crash does, with no goodbye. What was stored is there after `start`."""
         for process in services.processes(self.folder, "seaweedfs"):
             with suppress(psutil.NoSuchProcess):
+                sockets = {end.laddr for end in process.net_connections("unix") if end.laddr}
                 process.kill()
+                for path in sockets:
+                    Path(path).unlink(missing_ok=True)
         services.stop(self.folder, "seaweedfs")
 
 

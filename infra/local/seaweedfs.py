@@ -43,10 +43,10 @@ def service(folder: Path, port: int, key_id: str, secret: str) -> Service:
     command += [f"-{name}={number}" for name, number in zip(_OTHER_PORTS, ports, strict=True)]
     command += [
         *("-master.telemetry=false", "-master.peers=none", "-master.volumeSizeLimitMB=1024"),
+        # After a restart the lone master waits this long before it elects itself.
+        "-master.electionTimeout=1s",
         *("-volume.max=100", "-volume.preStopSeconds=0", "-volume.minFreeSpace=100MiB"),
         *("-s3", f"-s3.port={port}", "-s3.port.iceberg=0"),
-        # They would otherwise be left in /tmp. A socket's path is short, so these are relative to the folder.
-        *("-filer.localSocket=filer.sock", "-s3.localSocket=s3.sock"),
     ]
     admin = client(f"http://{LOOPBACK}:{port}", key_id, secret)
 
@@ -97,7 +97,6 @@ def client(endpoint: str, key_id: str, secret: str) -> S3Client:
             read_timeout=12,
             retries={"total_max_attempts": 1},
             proxies={},
-            defaults_mode="legacy",
         ),
     )
 

@@ -33,9 +33,11 @@ class Bucket:
             return self._client.get_object(Bucket=self._name, Key=path)["Body"].read()
 
         try:
-            return self._connection.send("read", path, get, expected=404)
+            data = self._connection.send("read", path, get, expected=404)
         except Refusal:
             return None
+        # SeaweedFS answers a read of a folder with an empty object.
+        return data if data or self.exists(key) else None
 
     def exists(self, key: str) -> bool:
         return self._head(key) is not None

@@ -68,9 +68,13 @@ def inside(key: str) -> str:
 
 class Folder:
     def __init__(self, root: Path) -> None:
-        self._root = root.expanduser().absolute()
-        if self._root.exists() and not self._root.is_dir():
-            raise InputError(f"{root} is a file. Give a folder.")
+        try:
+            self._root = root.expanduser().absolute()
+            nearest = next(path for path in (self._root, *self._root.parents) if path.exists())
+        except (OSError, RuntimeError) as error:
+            raise InputError(f"{root} cannot be a folder ({error}). Give another path.") from None
+        if not nearest.is_dir():
+            raise InputError(f"{nearest} is a file. Give a folder.")
 
     @property
     def uri(self) -> str:
