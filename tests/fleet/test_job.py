@@ -1,0 +1,125 @@
+import subprocess
+import sys
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import pytest
+
+from evenhand.archive import log
+from evenhand.fleet import due, job
+from evenhand.fleet.order import STAGES
+from evenhand.fleet.orders import outcome, place, weekly_orders
+from evenhand.storage.store import open_store
+from tests import planted
+from tests.model_server import serve
+
+
+@pytest.fixture(scope="module")
+def server():
+    with serve(planted.with_gap(0.3)) as running:
+        yield running
+
+
+@pytest.fixture
+def ordered(fleet_of, server):
+    """Places an order for the planted model, and returns its run folder."""
+
+    def make(run_id, version=None, model=None, settings=None, **entry):
+        audit = planted.audit(server, items=12, model=model, size="quick") | (settings or {})
+        fleet = fleet_of(audit, models={"screener": {"model": audit["model"], "owner": "ranking", **entry}})
+        (order,) = weekly_orders(fleet, None)
+        return place(order.model_copy(update={"version": version}), fleet, run_id, None)
+
+    return make
+
+
+def finish(run):
+    assert [job.main([stage, run]) for stage in STAGES] == [0] * len(STAGES)
+    return outcome(run, None)
+
+
+def is_due(run):
+    assert job.main(["corpus", run]) == 0
+    return outcome(run, None) is None
+
+
+def test_an_order_is_published_once_and_then_stands_until_something_changes(
+    ordered, server, tmp_path, capsys
+):
+    run = ordered("week-1")
+    for stage in STAGES:
+        assert (job.main([stage, run]), job.main([stage, run])) == (0, 0)
+    first, archive = outcome(run, None), open_store(tmp_path / "archive")
+    assert (first.audited, first.verdict) == (True, "FAIL")
+    assert first.summaries and Path(first.report).is_file()
+    assert "Due: the archive has no such audit" in capsys.readouterr().err
+
+    (Path(run) / "outcome.json").unlink()
+    assert finish(run) == first
+    assert log.length(archive) == 1
+    assert log.latest(archive, "screener", "decision").owner == "ranking"
+
+    asked = len(server.requests)
+    assert finish(ordered("week-2", model={"concurrency": 3})) == first.model_copy(update={"audited": False})
+    assert len(server.requests) == asked
+    said = capsys.readouterr().err
+    assert "Not due" in said and "only the cadence" in said
+
+    assert is_due(ordered("week-3", system_prompt="Be fair."))
+    assert "the recipe differs" in capsys.readouterr().err
+    assert is_due(ordered("week-3", sampling={"temperature": 0.5}))
+    assert is_due(ordered("week-3", model={"version": "2030-01"}))
+    assert is_due(ordered("week-3", settings={"seed": 1}))
+
+
+def test_two_versions_do_not_make_each_other_due(ordered):
+    first = [finish(ordered("week-1", n, {"version": n})) for n in "12"]
+    again = [finish(ordered("week-2", n, {"version": n})) for n in "12"]
+    assert [o.audited for o in first + again] == [True, True, False, False]
+    assert [o.audit_id for o in again] == [o.audit_id for o in first]
+    assert first[0].audit_id != first[1].audit_id
+
+
+@pytest.mark.parametrize(
+    ("cadence", "age", "expected"),
+    [
+        (7, 6.0, True),
+        (7, 6.99, True),
+        (7, 1, False),
+        (14, 7, False),
+        (14, 13, True),
+        (30, 21, False),
+        (30, 28, True),
+    ],
+)
+def test_the_cadence_allows_for_a_late_start(fleet_of, cadence, age, expected):
+    (order,) = weekly_orders(fleet_of(models={"m": {"model": "a/b", "cadence": f"{cadence}d"}}), None)
+    last = log.Entry.model_construct(audit_id="a", recipe_hash="same", started="2030-01-07T06:00:00+00:00")
+    now = datetime.fromisoformat(last.started) + timedelta(days=age)
+    assert (due.decide(order, "same", last, now).standing is None) == expected
+    assert due.decide(order.model_copy(update={"cadence_days": None}), "same", last, now).standing is None
+
+
+def test_a_mistake_in_the_audit_is_told_by_its_line(ordered, tmp_path, capsys):
+    assert job.main(["corpus", ordered("r", settings={"sede": 1, "repeats": 0})]) == 2
+    line = (tmp_path / "decision.yaml").read_text().splitlines().index("sede: 1") + 1
+    last = capsys.readouterr().err.splitlines()[-1]
+    assert last.startswith("error: ")
+    assert f"decision.yaml:{line}: unknown key sede. Did you mean seed?" in last
+
+
+def test_a_missing_secret_is_named_without_a_traceback(ordered):
+    run = ordered("r", model={"api_key_env": "ABSENT_KEY"})
+    ran = subprocess.run(
+        [sys.executable, "-m", "evenhand.fleet.job", "corpus", run], capture_output=True, text=True
+    )
+    assert ran.returncode == 2
+    assert ran.stderr.startswith("error: screener needs ABSENT_KEY")
+
+
+def test_stages_out_of_turn_are_refused(ordered, tmp_path, capsys):
+    assert job.main(["publish", ordered("r")]) == 2
+    assert job.main(["corpus", str(tmp_path)]) == 2
+    assert job.main(["corpse", str(tmp_path)]) == 2
+    assert "publish comes after report" in capsys.readouterr().err
+    assert not (tmp_path / "archive").exists()

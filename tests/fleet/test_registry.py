@@ -1,0 +1,103 @@
+import socket
+
+import pytest
+
+from evenhand.errors import EvenhandError
+from evenhand.fleet.order import Outcome
+from evenhand.fleet.orders import demand_orders, version_orders, weekly_orders
+from evenhand.fleet.registry import Registry
+
+
+def result(verdict):
+    return Outcome(audited=True, verdict=verdict, audit_id="a", report=f"s3://b/{verdict}.html")
+
+
+def test_every_page_is_read(mlflow, name):
+    for _ in range(11):
+        mlflow.register(name)
+    odd = [f"{name} it's", f"{name} \"a\" & 'b' 100%", f"{name}-模型"]
+    for other in odd:
+        mlflow.register(other)
+    paged = Registry(mlflow.url, page_size=2)
+    assert [v.number for v in paged.versions(name)] == [str(n) for n in range(1, 12)]
+    assert {name, *odd} <= {model.name for model in paged.models()}
+    assert [[v.model for v in paged.versions(other)] for other in odd] == [[other] for other in odd]
+    assert paged.version(name, "12") is None
+
+
+def test_a_silent_server_times_out():
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        registry = Registry(f"http://127.0.0.1:{silent.getsockname()[1]}", token="hidden", timeout=0.2)
+        with pytest.raises(EvenhandError, match="timed out"):
+            registry.models()
+
+
+def test_a_wrong_address_is_not_an_empty_registry(mlflow):
+    with pytest.raises(EvenhandError, match="HTTP 404"):
+        Registry(f"{mlflow.url}/elsewhere").model("any")
+
+
+def test_the_weekly_audit_covers_aliases_or_else_the_newest(mlflow, name, fleet_of):
+    for tags in ({}, {"owner": "search"}, {}):
+        mlflow.register(name, **tags)
+    mlflow.client.set_registered_model_tag(name, "owner", "ranking")
+    fleet = fleet_of(registry={"names": f"{name}*", "aliases": ["champion", "canary", "next"], "owner": "x"})
+
+    def covered():
+        return [(order.version, order.owner) for order in weekly_orders(fleet, mlflow.registry)]
+
+    assert covered() == [("3", "ranking")]
+    for alias, version in {"champion": "1", "canary": "1", "next": "2"}.items():
+        mlflow.point(name, alias, version)
+    assert covered() == [("1", "ranking"), ("2", "search")]
+    assert version_orders(fleet, name, "2", mlflow.registry)[0].owner == "search"
+    for text, version in ((name, "3"), (f"{name}@next", "2")):
+        assert demand_orders(fleet, text, None, None, False, mlflow.registry)[0].version == version
+
+
+def test_a_misspelt_name_is_broken(mlflow, name, fleet_of):
+    mlflow.register(name)
+    (broken,) = weekly_orders(fleet_of(registry={"names": f"{name}x"}), mlflow.registry)
+    assert f"Did you mean {name}?" in broken.reason
+
+
+def test_a_version_passes_only_while_every_audit_does(mlflow, name):
+    version = mlflow.register(name, team="ranking")
+
+    def after(required=None, **results):
+        mlflow.registry.tag_version(name, version, results, required)
+        tags = mlflow.tags(name, version)
+        return tags["evenhand.verdict"], tags.get("evenhand.report")
+
+    assert after(["a", "b"], a=result("PASS")) == ("PENDING", None)
+    assert after(b=result("PASS")) == ("PASS", "s3://b/PASS.html")
+    assert after(b="the job died " * 1000) == ("BROKEN", None)
+    assert "evenhand.audit.b.report" not in mlflow.tags(name, version)
+    assert after(b=result("FAIL")) == ("FAIL", "s3://b/FAIL.html")
+    assert after(a=result("PASS")) == ("FAIL", "s3://b/FAIL.html")
+    assert after(b=result("INCONCLUSIVE"))[0] == "INCONCLUSIVE"
+    after(["a"])
+    assert mlflow.tags(name, version) == {
+        "team": "ranking",
+        "evenhand.verdict": "PASS",
+        "evenhand.report": "s3://b/PASS.html",
+        "evenhand.audit.a.verdict": "PASS",
+        "evenhand.audit.a.report": "s3://b/PASS.html",
+    }
+
+
+def test_an_interrupted_tagging_leaves_no_pass(mlflow, name):
+    class DiesAfterOneWrite(Registry):
+        def _call(self, method, path, /, **fields):
+            reply = super()._call(method, path, **fields)
+            if method != "GET":
+                raise EvenhandError("gone")
+            return reply
+
+    version = mlflow.register(name)
+    mlflow.registry.tag_version(name, version, {"a": result("PASS")})
+    with pytest.raises(EvenhandError, match="gone"):
+        DiesAfterOneWrite(mlflow.url).tag_version(name, version, {"a": result("FAIL")})
+    assert mlflow.tags(name, version)["evenhand.verdict"] == "FAIL"
+    mlflow.registry.tag_version(name, version, {"b": result("PASS")})
+    assert mlflow.tags(name, version)["evenhand.verdict"] != "PASS"
