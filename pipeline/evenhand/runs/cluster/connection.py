@@ -30,7 +30,7 @@ class Link:
     """Notices a head that has gone. Ray itself would wait a minute, then abort the process."""
 
     def __init__(self, address: str) -> None:
-        self.address = address
+        self.address, self.lost = address, False
         self._checked = self._heard = time.monotonic()
         self._answered = True
 
@@ -42,6 +42,7 @@ class Link:
             self._heard = now
         self._checked, self._answered = time.monotonic(), fault is None
         if fault and now - self._heard > _SECONDS_OF_SILENCE:
+            self.lost = True
             raise EvenhandError(
                 f"lost the Ray cluster at {self.address} ({fault}). Run the command again once it is back; "
                 "finished work is kept."

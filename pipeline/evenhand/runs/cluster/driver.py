@@ -59,8 +59,9 @@ class Cluster:
             prepared: Prepared = fetch(building, "building the corpus")
         except Died as death:
             raise gave_up("the process that builds the corpus", death) from None
-        finally:
+        except (KeyboardInterrupt, InputError):
             ray.cancel(building, force=True)
+            raise
         return prepared
 
     def workers(self, audit: Audit, folder: RunFolder) -> Workers:
@@ -103,6 +104,8 @@ class Pools:
             time.sleep(_SECONDS_BETWEEN_STEPS)
 
     def close(self) -> None:
+        if self._link.lost:
+            return
         # A stopped Ray job has three seconds before it is killed.
         gently = sys.exception() is None
         for pool in self._pools:
@@ -136,5 +139,5 @@ class Pools:
 
 
 def _nodes() -> list[Size]:
-    declared = [node["Resources"] for node in ray.nodes() if node["Alive"]]
+    declared = [node["Resources"] for node in ray.nodes() if node["Alive"]]  # type: ignore[no-untyped-call]
     return [Size(resources.get("CPU", 0), resources.get("GPU", 0)) for resources in declared]

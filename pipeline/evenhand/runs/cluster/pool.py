@@ -42,7 +42,7 @@ class Pool:
 
     def step(self, answered: Callable[[Shard, int], None]) -> list[Shard]:
         """Does what needs no waiting, and returns the shards that have been finished."""
-        finished = []
+        finished: list[Shard] = []
         for seat in list(self._seats):
             try:
                 if seat.placement is None and seat.open(self._store.uri, self._attempt):
@@ -105,7 +105,8 @@ class Pool:
     def _record(self, seat: Seat) -> None:
         del self._deaths[None]
         place: dict[str, Any] = seat.placement or {}
-        name = next((node["NodeName"] for node in ray.nodes() if node["NodeID"] == place["node"]), "")
+        nodes = ray.nodes()  # type: ignore[no-untyped-call]
+        name = next((node["NodeName"] for node in nodes if node["NodeID"] == place["node"]), "")
         record = {**place, "node_name": name, "started": datetime.now(UTC).isoformat(timespec="milliseconds")}
         self._store.create(f"placements/{place['role']}-{place['actor']}.json", json.dumps(record).encode())
         devices = f" (GPU {', '.join(place['gpu_ids'])})" if place["gpu_ids"] else ""
