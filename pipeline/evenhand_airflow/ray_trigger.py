@@ -32,7 +32,8 @@ class RayJobTrigger(BaseTrigger):
     async def run(self) -> AsyncIterator[TriggerEvent]:
         ending: dict[str, object] = {"error": None}
         try:
-            with closing(await self._connect()) as jobs:
+            # The triggerer's threads are few and shared, so none of them sleeps between tries.
+            with closing(await sync_to_async(Jobs.connect)(self.connection, patient=False)) as jobs:
                 await self._watch(jobs)
         except EvenhandError as error:
             ending = {"error": str(error), "bad_input": isinstance(error, InputError)}
@@ -44,9 +45,17 @@ class RayJobTrigger(BaseTrigger):
 
     async def on_kill(self) -> None:
         """Airflow calls this when the task is cleared or marked, but not when the triggerer stops."""
+        stopping = asyncio.ensure_future(self._stop())
+        # The triggerer repeats its cancellation every second, which would cut the stop short.
+        while not stopping.done():
+            with suppress(asyncio.CancelledError):
+                await asyncio.shield(stopping)
+        stopping.result()
+
+    async def _stop(self) -> None:
         if await sync_to_async(self._still_awaited)():
             return
-        with closing(await self._connect()) as jobs:
+        with closing(await sync_to_async(Jobs.connect)(self.connection)) as jobs:
             await asyncio.to_thread(jobs.stop, self.job_id)
         self.log.info("Stopped Ray job %s", self.job_id)
 
@@ -60,10 +69,6 @@ class RayJobTrigger(BaseTrigger):
             ti.dag_id, map_index=ti.map_index, task_ids=[ti.task_id], run_ids=[ti.run_id]
         )
         return "deferred" in states.get(ti.run_id, {}).values()
-
-    async def _connect(self) -> Jobs:
-        # The triggerer's threads are few and shared, so none of them sleeps between tries.
-        return await sync_to_async(Jobs.connect)(self.connection, patient=False)
 
     async def _watch(self, jobs: Jobs) -> None:
         began = heard = time.monotonic()
