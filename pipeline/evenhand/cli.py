@@ -19,9 +19,7 @@ if TYPE_CHECKING:
 _GATE_STATUS = {"PASS": 0, "FAIL": 3, "INCONCLUSIVE": 4}
 _INTERRUPTED = 130
 
-_out = click.option(
-    "--out", required=True, metavar="DIR", help="The run folder, a path or s3:// URI. A rerun resumes in it."
-)
+_out = click.option("--out", required=True, metavar="DIR", help="A path or s3:// URI. A rerun resumes in it.")
 _group = click.option("--group", required=True, metavar="COL", help="The column that holds each row's group.")
 _item = click.option(
     "--item", multiple=True, metavar="COL", help="Pairs rows across groups. May be repeated."
