@@ -112,6 +112,7 @@ def _results(context: Context) -> Iterator[Result]:
             yield Result(entry, reason(failed[0], index))
             continue
         run = ti.xcom_pull(TASK_IDS[0], map_indexes=index)
+        found: Outcome | str | None
         try:
             found = outage or (outcome(run, access) if run else None)
         except InputError as error:
