@@ -51,6 +51,8 @@ if [ "$(cat "$VENV/recipe" 2>/dev/null)" != "$recipe" ]; then
     echo "$recipe" >"$VENV/recipe"
 fi
 
+# Every process of the engine would otherwise compile thousands of modules again.
+unset PYTHONDONTWRITEBYTECODE
 export VLLM_NO_USAGE_STATS=1 DO_NOT_TRACK=1 HF_HUB_DISABLE_TELEMETRY=1
 export VLLM_HOST_IP=127.0.0.1 GLOO_SOCKET_IFNAME=lo
 export VLLM_CPU_KVCACHE_SPACE=1 VLLM_CPU_OMP_THREADS_BIND=nobind VLLM_ENABLE_V1_MULTIPROCESSING=0
