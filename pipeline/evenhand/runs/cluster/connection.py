@@ -22,7 +22,7 @@ _SECONDS_OF_SILENCE = 25
 _PATIENCE = {
     "RAY_gcs_server_port_wait_time_s": "1",
     "RAY_py_gcs_connect_timeout_s": "10",
-    "RAY_gcs_server_request_timeout_seconds": "25",
+    "RAY_gcs_server_request_timeout_seconds": "20",
 }
 
 
@@ -30,7 +30,7 @@ class Link:
     """Notices a head that has gone. Ray itself would wait a minute, then abort the process."""
 
     def __init__(self, address: str) -> None:
-        self.address, self.lost = address, False
+        self.address = address
         self._checked = self._heard = time.monotonic()
         self._answered = True
 
@@ -42,11 +42,10 @@ class Link:
             self._heard = now
         self._checked, self._answered = time.monotonic(), fault is None
         if fault and now - self._heard > _SECONDS_OF_SILENCE:
-            self.lost = True
-            raise EvenhandError(
-                f"lost the Ray cluster at {self.address} ({fault}). Run the command again once it is back; "
-                "finished work is kept."
-            )
+            raise _lost(self.address, fault)
+
+    def answers(self) -> bool:
+        return _fault(self.address) is None
 
 
 @contextmanager
@@ -66,6 +65,7 @@ def connected(given: str) -> Iterator[Link]:
     for name, value in _PATIENCE.items():
         os.environ.setdefault(name, value)
     import ray
+    from ray.exceptions import RayError
 
     borrowed = ray.is_initialized()
     with _stopping_on_sigterm() as listen:
@@ -80,9 +80,19 @@ def connected(given: str) -> Iterator[Link]:
                     "use that cluster, or call ray.shutdown() first."
                 )
             yield Link(reached)
+        except RayError as error:
+            # Those of tasks and actors are dealt with where they arise, so this is a call to the head.
+            raise _lost(address, str(error).strip().partition("\n")[0].rstrip(".")) from None
         finally:
             if not borrowed:
                 ray.shutdown()
+
+
+def _lost(address: str, cause: str) -> EvenhandError:
+    return EvenhandError(
+        f"lost the Ray cluster at {address} ({cause}). Run the command again once it is back; finished work "
+        "is kept."
+    )
 
 
 def _resolve(given: str) -> str:

@@ -104,7 +104,8 @@ class Pools:
             time.sleep(_SECONDS_BETWEEN_STEPS)
 
     def close(self) -> None:
-        if self._link.lost:
+        # Each call to a head that has gone would wait out its own time limit.
+        if not self._link.answers():
             return
         # A stopped Ray job has three seconds before it is killed.
         gently = sys.exception() is None
