@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from evenhand.config.audit import Audit
+from evenhand.fleet.file import Fleet
 from evenhand.quality.expectations import VIEWS, expectations
 from evenhand.records.findings import Findings
 from evenhand.records.manifest import Manifest
@@ -14,7 +15,7 @@ FOLDER = Path(__file__).parent
 
 
 def schemas() -> dict[str, Any]:
-    records = {"audit": Audit, "findings": Findings, "run": Manifest}
+    records = {"audit": Audit, "fleet": Fleet, "findings": Findings, "run": Manifest}
     made: dict[str, Any] = {
         f"{name}.schema.json": record.model_json_schema() for name, record in records.items()
     }

@@ -8,6 +8,7 @@ from typing import Any
 from evenhand.config.audit import Audit
 from evenhand.config.explaining import Place, validated
 from evenhand.inputs.document import read_document
+from evenhand.models.backends import ModelOptions
 
 AuditSource = str | os.PathLike[str] | Mapping[str, Any]
 
@@ -18,13 +19,18 @@ def load_audit(source: AuditSource) -> Audit:
     path = Path(source)
     document = read_document(path)
     audit = check_audit(document.data, document.where)
-    # A model's folder may be given from where the audit file lies.
-    moved = {
-        role: model.model_copy(update={"name": str((path.parent / model.name).absolute())})
-        for role, model in (("model", audit.model), ("judge", audit.judge))
-        if model and model.backend != "openai" and os.path.isdir(path.parent / model.name)  # noqa: PTH112
-    }
-    return audit.model_copy(update=moved)
+    models = (("model", audit.model), ("judge", audit.judge))
+    return audit.model_copy(update={role: _anchored(model, path.parent) for role, model in models if model})
+
+
+def _anchored(model: ModelOptions, folder: Path) -> ModelOptions:
+    """A model's or an adapter's folder may be given from where the audit file lies."""
+    given = (
+        {} if model.backend == "openai" else model.model_dump(include={"name", "adapter"}, exclude_none=True)
+    )
+    # Unlike Path.is_dir, this never raises on a name that could not be a path.
+    found = {key: folder / name for key, name in given.items() if os.path.isdir(folder / name)}  # noqa: PTH112
+    return model.model_copy(update={key: str(path.absolute()) for key, path in found.items()})
 
 
 def check_audit(data: object, where: Callable[[Place], str]) -> Audit:

@@ -26,7 +26,7 @@ def run_audit(audit: Audit, folder: RunFolder, progress: Progress, ray: str | No
         prepared = venue.prepare(audit)
         with stages.claimed(prepared, folder):
             if folder.completed("report"):
-                _log.info(
+                _log.warning(
                     "This run had finished, so the model was not asked again. A new audit needs a new folder."
                 )
             stages.collect_at(venue, audit, folder, progress)
