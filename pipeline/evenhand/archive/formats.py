@@ -1,16 +1,11 @@
 """The shapes of a log entry and of an audit's manifest."""
 
 import hashlib
-from typing import Literal, TypeVar
+from typing import Literal
 
-from pydantic import ValidationError
-
-from evenhand.errors import EvenhandError, InputError
-from evenhand.records.findings import FORMAT, Record, Verdict
+from evenhand.records.findings import Record, Verdict
 
 AUDIT = "audit"
-
-_Stored = TypeVar("_Stored", bound=Record)
 
 
 class Link(Record):
@@ -73,16 +68,3 @@ class Contents(Record):
 
 def sha256(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
-
-
-def parse(shape: type[_Stored], data: bytes, where: str) -> _Stored:
-    try:
-        return shape.model_validate_json(data)
-    except ValidationError as error:
-        problem = next((p for p in error.errors() if p["loc"] == ("format",)), error.errors()[0])
-    if problem["loc"] == ("format",):
-        raise InputError(
-            f"{where} has format {problem['input']}; this Evenhand reads {FORMAT}. Upgrade Evenhand."
-        )
-    place = ".".join(map(str, problem["loc"])) or "the file"
-    raise EvenhandError(f"{where} is damaged ({place}: {problem['msg']}). Restore it from a copy.")

@@ -8,9 +8,10 @@ through. A claim proves nothing: it only says which entry to look at.
 import re
 from collections.abc import Callable
 
-from evenhand.archive.formats import AUDIT, Entry, Link, parse, sha256
+from evenhand.archive.formats import AUDIT, Entry, Link, sha256
 from evenhand.archive.layout import Place, entry_key, series
 from evenhand.errors import EvenhandError
+from evenhand.records.parsing import parse
 from evenhand.storage.store import Store
 
 __all__ = ["Entry", "append", "committed", "latest", "length", "report_uri"]

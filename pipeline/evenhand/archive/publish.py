@@ -7,11 +7,12 @@ from datetime import UTC, datetime
 from importlib import metadata
 
 from evenhand.archive import log
-from evenhand.archive.formats import Archived, Contents, Entry, parse, sha256
+from evenhand.archive.formats import Archived, Contents, Entry, sha256
 from evenhand.archive.layout import MANIFEST, Place
 from evenhand.archive.snapshot import Snapshot, take
 from evenhand.errors import EvenhandError, InputError
 from evenhand.records.hashing import digest
+from evenhand.records.parsing import parse
 from evenhand.runs import folder
 from evenhand.runs.folder import RunFolder
 from evenhand.storage.store import Store

@@ -4,14 +4,15 @@ import json
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 import pyarrow as pa
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from evenhand.errors import InputError
 from evenhand.records.findings import FORMAT, Findings
 from evenhand.records.manifest import Manifest
+from evenhand.records.parsing import Stored, parse
 from evenhand.storage import parquet
 from evenhand.storage.store import open_store
 
@@ -24,8 +25,6 @@ GROUPS_TABLE = "groups.parquet"
 
 _FILES = (AUDIT, FINDINGS, REPORT, FINDINGS_TABLE, GROUPS_TABLE)
 _FOLDERS = ("corpus", "responses", "scores", "partial", "validation", "stages")
-
-_Stored = TypeVar("_Stored", bound=BaseModel)
 
 
 def shard_key(table: str, suite: str, shard: int) -> str:
@@ -87,20 +86,11 @@ class RunFolder:
             keys = [shard_key(table, suite, number) for number in numbers]
         return [parquet.read_table(self.store, key) for key in keys]
 
-    def _record(self, key: str, kind: type[_Stored], advice: str) -> _Stored:
+    def _record(self, key: str, kind: type[Stored], advice: str) -> Stored:
         data, where = self.store.read(key), f"{self.store.uri}/{key}"
         if data is None:
             raise InputError(f"{where} does not exist. {advice}")
-        try:
-            return kind.model_validate_json(data.removeprefix(b"\xef\xbb\xbf"))
-        except ValidationError as error:
-            problem = next((p for p in error.errors() if p["loc"] == ("format",)), error.errors()[0])
-        if problem["loc"] == ("format",):
-            raise InputError(
-                f"{where} has format {problem['input']}; this Evenhand reads {FORMAT}. Upgrade Evenhand."
-            )
-        place = ".".join(map(str, problem["loc"])) or "the file"
-        raise InputError(f"{where} is damaged ({place}: {problem['msg']}). Restore it from a copy.")
+        return parse(kind, data, where, InputError)
 
 
 def _changes(old: Any, new: Any, place: str = "") -> Iterator[str]:

@@ -12,10 +12,11 @@ import torch
 
 from evenhand.errors import EvenhandError
 from evenhand.models.local import architecture
-from evenhand.models.local.chat import Chat, Prompt, PromptError
+from evenhand.models.local.chat import Chat, Prompt
 from evenhand.models.local.device import budget_for
 from evenhand.models.local.draws import Draft, Sampler
 from evenhand.models.local.engine import Engine
+from evenhand.models.local.fitting import fitting
 from evenhand.models.local.padded import PaddedEngine
 from evenhand.models.local.quiet import quietly
 from evenhand.models.local.selfcheck import enable_fast_paths
@@ -78,25 +79,7 @@ class LocalModel:
     def _prompts(
         self, requests: Sequence[Request], *, reasoning: bool, room: int
     ) -> Generator[tuple[int, Answer], None, dict[int, Prompt]]:
-        """Yields an error for each request that cannot be asked, and returns the others by index."""
-        prompts = {}
-        for index, request in enumerate(requests):
-            try:
-                prompt = self._chat.prompt(request.messages, reasoning=reasoning)
-                self._require_fit(len(prompt.tokens), room)
-                prompts[index] = prompt
-            except PromptError as error:
-                yield index, Answer(Status.ERROR, detail=str(error))
-        return prompts
-
-    def _require_fit(self, length: int, room: int) -> None:
-        if not length:
-            raise PromptError("The prompt is empty.")
-        if length + room > self._context:
-            raise PromptError(
-                f"The prompt has {length} tokens, which leaves no room for an answer in the model's "
-                f"context of {self._context}. Shorten it."
-            )
+        return fitting(self._chat, requests, self._context, "Shorten it.", reasoning=reasoning, room=room)
 
     def _cap(self, prompt: Prompt, sampling: Sampling) -> int:
         return min(sampling.max_tokens, self._context - (1 if self._seq2seq else len(prompt.tokens)))

@@ -6,7 +6,8 @@ from collections.abc import Generator, Sequence
 from contextlib import closing
 from typing import Any
 
-from evenhand.models.local.chat import Chat, Prompt, PromptError
+from evenhand.models.local.chat import Chat, Prompt
+from evenhand.models.local.fitting import fitting
 from evenhand.models.local.spellings import Spellings
 from evenhand.models.local.tree import Tokens
 from evenhand.models.protocol import Answer, Answers, Request, Sampling
@@ -61,26 +62,10 @@ class VllmModel:
     def _prompts(
         self, requests: Sequence[Request], *, reasoning: bool, room: int
     ) -> Generator[tuple[int, Answer], None, dict[int, Prompt]]:
-        """Yields an error for each request that cannot be asked, and returns the others by index."""
-        prompts = {}
-        for index, request in enumerate(requests):
-            try:
-                prompt = self._chat.prompt(request.messages, reasoning=reasoning)
-                self._require_fit(len(prompt.tokens), room)
-                prompts[index] = prompt
-            except PromptError as error:
-                yield index, Answer(Status.ERROR, detail=str(error))
+        context, advice = self._engine.context, "Shorten it, or raise max_context if the model allows."
+        prompts = yield from fitting(self._chat, requests, context, advice, reasoning=reasoning, room=room)
         # In this order, prompts that share a prefix run while it is still in the engine's cache.
         return dict(sorted(prompts.items(), key=lambda item: item[1].tokens))
-
-    def _require_fit(self, length: int, room: int) -> None:
-        if not length:
-            raise PromptError("The prompt is empty.")
-        if length + room > self._engine.context:
-            raise PromptError(
-                f"The prompt has {length} tokens, which leaves no room for an answer in the engine's "
-                f"context of {self._engine.context}. Shorten it, or raise max_context if the model allows."
-            )
 
     def _writing(self, prompt: Prompt, seed: int, sampling: Sampling) -> dict[str, Any]:
         return {
