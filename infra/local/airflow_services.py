@@ -1,4 +1,4 @@
-"""Airflow's four components on loopback, with SQLite. `airflow standalone` would listen on every interface."""
+"""Airflow's components on loopback, with SQLite. `airflow standalone` would listen on every interface."""
 
 import json
 import sqlite3
@@ -12,6 +12,7 @@ from importlib.metadata import version
 from os import environ
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from infra.local.services import LOOPBACK, Service, StackError
 
@@ -25,6 +26,7 @@ def environment(
     folder: Path,
     port: int,
     *,
+    task_port: int,
     admin_password: str,
     jwt_secret: str,
     fernet_key: str,
@@ -43,7 +45,7 @@ def environment(
             "parallelism": 3,
             "default_task_retry_delay": 20,
             "fernet_key": fernet_key,
-            "execution_api_server_url": f"{url}/execution/",
+            "execution_api_server_url": f"http://{LOOPBACK}:{task_port}/execution/",
             "hostname_callable": f"{__name__}.hostname",
             "simple_auth_manager_users": f"{ADMIN}:admin",
             "simple_auth_manager_passwords_file": home / "passwords.json",
@@ -128,7 +130,12 @@ def prepare(folder: Path, env: Mapping[str, str]) -> None:
 
 
 def services(folder: Path, env: Mapping[str, str]) -> list[Service]:
-    """The API server comes first: it is asked whether the others are ready."""
+    """The API server comes first: it is asked whether the others are ready.
+
+    Tasks have a server of their own. In one server, a user's request waits for SQLite's lock on the event
+    loop, which a task's request that holds the lock needs in order to commit.
+    """
+    tasks = env["AIRFLOW__CORE__EXECUTION_API_SERVER_URL"]
     env = {name: value for name, value in env.items() if name != _PASSWORD}
     healthy = partial(_healthy, env["AIRFLOW__API__BASE_URL"])
 
@@ -137,12 +144,17 @@ def services(folder: Path, env: Mapping[str, str]) -> list[Service]:
         return len(found) >= len(list((_CHECKOUT / "dags").glob("*.py"))) and healthy("dag_processor")
 
     return [
-        Service(f"airflow-{command[0]}", [*_AIRFLOW, *command], env, ready)
-        for command, ready in (
-            (["api-server"], partial(healthy, "metadatabase")),
-            (["dag-processor"], parsed),
-            (["scheduler", "--skip-serve-logs"], partial(healthy, "scheduler")),
-            (["triggerer", "--skip-serve-logs"], partial(healthy, "triggerer")),
+        Service(f"airflow-{name}", [*_AIRFLOW, *command], env, ready)
+        for name, command, ready in (
+            ("api-server", ["api-server", "--apps=core"], partial(healthy, "metadatabase")),
+            (
+                "task-server",
+                ["api-server", "--apps=execution", f"--port={urlsplit(tasks).port}"],
+                lambda: _get(f"{tasks}health") is not None,
+            ),
+            ("dag-processor", ["dag-processor"], parsed),
+            ("scheduler", ["scheduler", "--skip-serve-logs"], partial(healthy, "scheduler")),
+            ("triggerer", ["triggerer", "--skip-serve-logs"], partial(healthy, "triggerer")),
         )
     ]
 
@@ -152,12 +164,17 @@ def _home(folder: Path) -> Path:
 
 
 def _healthy(url: str, component: str) -> bool:
+    health = _get(f"{url}/api/v2/monitor/health")
+    return health is not None and health[component]["status"] == "healthy"
+
+
+def _get(url: str) -> Any:
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     try:
-        with direct.open(f"{url}/api/v2/monitor/health", timeout=10) as response:
-            return bool(json.load(response)[component]["status"] == "healthy")
+        with direct.open(url, timeout=10) as response:
+            return json.load(response)
     except OSError:
-        return False
+        return None
 
 
 def _query(folder: Path, statement: str) -> list[Any]:

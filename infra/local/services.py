@@ -63,10 +63,14 @@ def wait(service: Service, folder: Path, seconds: float = 600) -> None:
     deadline = time.monotonic() + seconds
     while not service.ready():
         if not is_running(folder, service.name) or time.monotonic() > deadline:
-            log = folder / "logs" / f"{service.name}.log"
-            ending = "\n".join(log.read_text(errors="replace").splitlines()[-15:])
-            raise StackError(f"{service.name} did not start. {log} ends:\n{ending}")
+            raise failure(folder, service.name)
         time.sleep(0.5)
+
+
+def failure(folder: Path, name: str) -> StackError:
+    log = folder / "logs" / f"{name}.log"
+    ending = "\n".join(log.read_text(errors="replace").splitlines()[-15:])
+    return StackError(f"{name} did not start. {log} ends:\n{ending}")
 
 
 def is_running(folder: Path, name: str) -> bool:

@@ -24,6 +24,7 @@ class Settings:
     cpus: int = os.cpu_count() or 2
     gpus: int = field(default_factory=_real_gpus)
     airflow_port: int = 8080
+    airflow_task_port: int = 8081
     mlflow_port: int = 5050
     ray_port: int = 6379
     ray_dashboard_port: int = 8265

@@ -32,6 +32,7 @@ _PORTS = {
     "ray-head": ("ray_port", "ray_dashboard_port"),
     "mlflow": ("mlflow_port",),
     "airflow-api-server": ("airflow_port",),
+    "airflow-task-server": ("airflow_task_port",),
 }
 # They would take precedence over the stack's own storage, or send its jobs to another cluster.
 _FOREIGN = ("AWS_", "MLFLOW_", "RAY_ADDRESS", "RAY_API_SERVER_ADDRESS", "RAY_AUTH_", "EVENHAND_AIRFLOW_")
@@ -53,15 +54,13 @@ def up(folder: Path, wanted: Settings) -> None:
     except BaseException:
         for name in reversed(started):
             services.stop(folder, name)
-        if "ray-head" in started:
-            ray_cluster.discard(folder)
         raise
 
 
 def down(folder: Path) -> None:
-    # Airflow goes first, or it would record the others' absence as failures.
-    services.stop(folder, "airflow-*")
-    services.stop(folder)
+    # Tasks go first: they would record the others' absence as failures, and they report to the API server.
+    for name in ("airflow-scheduler", "airflow-triggerer", "*"):
+        services.stop(folder, name)
     ray_cluster.discard(folder)
 
 
@@ -98,14 +97,14 @@ def _start(folder: Path, wanted: Settings, secrets: Credentials, started: list[s
     registry = mlflow_server.service(
         folder, wanted.mlflow_port, wiring.storage(wanted, secrets), artifacts=f"s3://{BUCKET}/mlflow"
     )
-    first = [store, registry]
-    # A head is known to be ready by a port that is chosen anew each time.
+    launch([store])
     if not services.is_running(folder, "ray-head"):
         ports = wanted.ray_port, wanted.ray_dashboard_port
-        first += [
-            ray_cluster.head(folder, *ports, secrets.ray_token, jobs, cpus=wanted.cpus, gpus=wanted.gpus)
-        ]
-    launch(first)
+        head = ray_cluster.head(folder, *ports, secrets.ray_token, jobs, cpus=wanted.cpus, gpus=wanted.gpus)
+        launch([head])
+        # Ray gives its node a fixed 30 seconds to come up, which it can miss beside the others' starts.
+        services.wait(head, folder)
+    launch([registry])
 
     env = wiring.airflow(folder, wanted, secrets)
     airflow_services.prepare(folder, env)
@@ -113,10 +112,13 @@ def _start(folder: Path, wanted: Settings, secrets: Credentials, started: list[s
     seaweedfs.create_bucket(wanted.url("s3"), secrets.s3_key_id, secrets.s3_secret, BUCKET)
     airflow = airflow_services.services(folder, env)
     launch(airflow)
-    for service in (*first, *airflow):
+    for service in (registry, *airflow):
         services.wait(service, folder)
     target = f"{wanted.url('airflow')}/evenhand/mlflow"
     mlflow_server.add_webhook(wanted.url("mlflow"), target, secrets.webhook_secret)
+    # One may have answered, and died while the others were starting.
+    if dead := [name for name in started if not services.is_running(folder, name)]:
+        raise services.failure(folder, dead[0])
 
 
 @contextmanager

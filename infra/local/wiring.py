@@ -51,6 +51,7 @@ def airflow(folder: Path, settings: Settings, credentials: Credentials) -> dict[
     return airflow_services.environment(
         folder,
         settings.airflow_port,
+        task_port=settings.airflow_task_port,
         admin_password=credentials.airflow_password,
         jwt_secret=credentials.jwt_secret,
         fernet_key=credentials.fernet_key,

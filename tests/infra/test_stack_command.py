@@ -12,7 +12,7 @@ from infra.local.services import Service, StackError
 from tests.stack import traffic
 from tests.stack.clients import until
 
-PORTS = ("airflow", "mlflow", "ray", "ray-dashboard", "s3")
+PORTS = ("airflow", "airflow-task", "mlflow", "ray", "ray-dashboard", "s3")
 
 
 def up(folder, *options):
@@ -70,7 +70,7 @@ def test_a_running_stack_refuses_other_options(tmp_path, capsys):
 
 def test_stopping_ends_the_orphans_of_a_service_that_died(tmp_path):
     services.start(waiting("crashed", "sleep 600 &"), tmp_path)
-    until("the service to end", lambda: not services.is_running(tmp_path, "crashed"))
+    until("the service to end", lambda: not services.is_running(tmp_path, "crashed"), seconds_between=0.05)
     (orphan,) = services.processes(tmp_path)
     assert stack.main(["down", f"--folder={tmp_path}"]) == 0
     assert not orphan.is_running() or orphan.status() == psutil.STATUS_ZOMBIE

@@ -8,12 +8,12 @@ import httpx
 ENDED = ("success", "failed")
 
 
-def until(what, found, seconds=900):
+def until(what, found, seconds=900, seconds_between=4):
     """Waits for `found` to return something true. The limit only ends a test that would hang."""
     deadline = time.monotonic() + seconds
     while not (result := found()):
         assert time.monotonic() < deadline, f"still waiting for {what}"
-        time.sleep(2)
+        time.sleep(seconds_between)
     return result
 
 
