@@ -1,19 +1,27 @@
-"""The validation stage. No table is read for a finding except through it."""
+"""The validation stage. No table is read for a finding except through it.
+
+Great Expectations takes seconds to import, which the stages that validate nothing are spared.
+"""
+
+from __future__ import annotations
 
 import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from evenhand.errors import EvenhandError
-from evenhand.quality.validation import Outcome, Validator, broken
 from evenhand.records import tables
 from evenhand.records.analysis import Analysis
 from evenhand.records.findings import FORMAT
 from evenhand.records.hashing import digest
 from evenhand.runs.folder import RunFolder
+
+if TYPE_CHECKING:
+    from evenhand.quality.validation import Outcome
 
 Reached = Mapping[str, int]
 """The last wave that was collected for each marker."""
@@ -35,6 +43,8 @@ class Checker:
     """Reads one suite's tables, and raises where they are broken."""
 
     def __init__(self, folder: RunFolder, analysis: Analysis) -> None:
+        from evenhand.quality.validation import Validator
+
         self._folder, self._analysis, self._validator = folder, analysis, Validator()
         self.corpus, outcomes = self._read("corpus")
         self._outcomes = self._enforce(outcomes + self._validator.corpus(analysis, self.corpus))
@@ -65,6 +75,8 @@ class Checker:
         return pa.concat_tables([schema.empty_table(), *parts]), outcomes
 
     def _enforce(self, outcomes: list[Outcome]) -> list[Outcome]:
+        from evenhand.quality.validation import broken
+
         if failures := broken(outcomes):
             key = _keep(
                 self._folder,
@@ -93,6 +105,8 @@ def validate(folder: RunFolder) -> list[Validated]:
 
 
 def _keep(folder: RunFolder, name: str, outcomes: list[Outcome]) -> str:
+    from evenhand.quality.validation import broken
+
     key = f"validation/{name}.json"
     record = {"format": FORMAT, "success": not broken(outcomes), "results": [asdict(o) for o in outcomes]}
     folder.store.create(key, json.dumps(record, indent=1, ensure_ascii=False).encode())
