@@ -24,7 +24,7 @@ def contents(folder):
 
 
 def test_a_killed_run_resumes_with_no_row_lost_doubled_or_paid_for_again(tmp_path):
-    reply, release, out = with_gap(0.06), threading.Event(), tmp_path / "killed"
+    reply, release, out = with_gap(0.05), threading.Event(), tmp_path / "killed"
 
     def stalls_in_the_second_wave(body):
         if len(server.requests) > 450:
