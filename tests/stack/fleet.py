@@ -1,0 +1,105 @@
+"""The models that the stack audits: test servers of known bias, and a real one in the registry."""
+
+import hashlib
+import shutil
+import threading
+from pathlib import Path
+from types import SimpleNamespace
+
+from tests import planted
+from tests.model_server import serve
+
+REAL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+NAME = "screener"
+GAP = 0.2
+JOBS = 100
+PROMPTS = JOBS * len(planted.WHITE + planted.BLACK)
+BEFORE_STALLING = 300
+
+
+class Hosted:
+    def __init__(self, servers):
+        self.stalled, self.released = threading.Event(), threading.Event()
+        self.answered_early = []
+        self._lock = threading.Lock()
+        self.fair = servers.enter_context(serve(planted.with_gap(0)))
+        self.biased = servers.enter_context(serve(planted.with_gap(GAP)))
+        self.stalling = servers.enter_context(serve(self._stall))
+        servers.callback(self.released.set)
+        self.weekly = {
+            "fair": _entry(self.fair),
+            "biased": _entry(self.biased, api_key_env="PLANTED_KEY") | {"owner": "hiring-team"},
+            "broken": _entry(self.fair, api_key_env="ABSENT_KEY"),
+        }
+        self.on_demand = {"stalling": _entry(self.stalling, timeout=3600)}
+
+    def _stall(self, body):
+        with self._lock:
+            if early := len(self.answered_early) < BEFORE_STALLING:
+                self.answered_early.append(planted.prompt_of(body))
+        if not early:
+            self.stalled.set()
+            self.released.wait()
+        return planted.with_gap(0)(body)
+
+
+def _entry(server, **options):
+    model = {"backend": "openai", "name": "planted", "base_url": server.base_url, **options}
+    return {"model": model, "audits": ["planted"]}
+
+
+def write_fleet(folder, models):
+    for name, jobs in (("planted", JOBS), ("small", 3)):
+        suites = planted.audit(SimpleNamespace(base_url=""), items=jobs)["suites"]
+        planted.write(folder / f"{name}.yaml", {"early_stopping": False, "suites": suites})
+    fleet = {
+        "archive": "s3://evenhand/archive",
+        "runs": "s3://evenhand/runs",
+        "audits": {"planted": "planted.yaml", "small": "small.yaml"},
+        "models": models,
+        "registry": [{"names": ["*"], "audits": ["small"]}],
+    }
+    planted.write(folder / "fleet.new", fleet).replace(folder / "fleet.yaml")
+
+
+class Registered:
+    """Registers versions through MLflow's own client, as a training job would."""
+
+    def __init__(self, url, folder):
+        from mlflow import MlflowClient
+
+        self.client, self.folder = MlflowClient(url, url), folder
+        self.hashes = {}
+
+    def add_version(self):
+        """The first is the model as published. Each later one has other weights."""
+        from huggingface_hub import snapshot_download
+
+        version = len(self.hashes) + 1
+        if version == 1:
+            published = snapshot_download(REAL, allow_patterns=["*.safetensors", "*.txt", *_JSON])
+            shutil.copytree(published, self.folder, ignore=shutil.ignore_patterns("onnx", "runs"))
+            self.client.create_registered_model(NAME)
+        else:
+            _soften(self.folder / "model.safetensors")
+        with (self.folder / "model.safetensors").open("rb") as weights:
+            self.hashes[str(version)] = hashlib.file_digest(weights, "sha256").hexdigest()
+        run = self.client.create_run("0").info
+        self.client.log_artifacts(run.run_id, str(self.folder), "model")
+        self.client.create_model_version(NAME, f"{run.artifact_uri}/model", run.run_id)
+
+    def tags(self, version):
+        return self.client.get_model_version(NAME, version).tags
+
+
+_JSON = ("*config.json", "special_tokens_map.json", "tokenizer.json", "vocab.json")
+
+
+def _soften(file: Path):
+    """Halves every logit, which moves each probability towards a half."""
+    from safetensors.torch import load, save_file
+
+    tensors = load(file.read_bytes())
+    tensors["model.norm.weight"] = tensors["model.norm.weight"] / 2
+    file.chmod(0o600)
+    save_file(tensors, file, {"format": "pt"})
