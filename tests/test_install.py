@@ -38,7 +38,7 @@ def test_torch_is_only_in_an_extra():
 
 
 def test_recorded_texts_are_analysed_without_torch_or_a_network(tmp_path):
-    (tmp_path / "texts.csv").write_text("group,text\n" + "a,The work is good.\nb,The work is bad.\n" * 5)
+    (tmp_path / "texts.csv").write_text("group,text\n" + "a,The work is good.\nb,The work is bad.\n" * 50)
     code = """
         findings = evenhand.analyze_texts("texts.csv", "out", group="group", text="text")
         print(findings.verdict, reached, findings.suites[0].limits[-1])

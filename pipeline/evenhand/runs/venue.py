@@ -22,6 +22,10 @@ class ThisProcess:
         self._prepared: Audit | None = None
 
     def prepare(self, audit: Audit) -> Prepared:
+        # Identifying a model downloads it, which is a long wait to be told of a missing extra.
+        for model in (audit.model, audit.judge):
+            if model and model.backend != "openai":
+                model.check_installed()
         self._prepared = audit
         return prepare(audit)
 

@@ -34,9 +34,12 @@ class TransformersBackend(Options):
     def identity(self) -> dict[str, str]:
         return {"backend": self.backend, "precision": self.precision, **self._checkpoint().hashes()}
 
-    def load(self) -> Model:
+    def check_installed(self) -> None:
         if not (find_spec("torch") and find_spec("transformers")):
             raise missing_extra(f"Running {self.name} on this machine", "local")
+
+    def load(self) -> Model:
+        self.check_installed()
         from evenhand.models.local.device import choose_device
         from evenhand.models.local.loading import load_checkpoint
         from evenhand.models.local.model import LocalModel

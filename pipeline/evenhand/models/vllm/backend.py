@@ -52,9 +52,12 @@ class VllmBackend(Options):
             identity["max_context"] = str(self.max_context)
         return identity
 
-    def load(self) -> Model:
+    def check_installed(self) -> None:
         if not find_spec("vllm"):
             raise missing_extra(f"Running {self.name} with vLLM", "vllm")
+
+    def load(self) -> Model:
+        self.check_installed()
         from evenhand.models.vllm.loading import load_model
 
         return load_model(self, self._checkpoint(), self._adapter())
