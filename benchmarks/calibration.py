@@ -211,7 +211,8 @@ def main() -> int:
     parser.add_argument("--audits", type=int, default=1_000)
     audits = parser.parse_args().audits
     cases = [(outcome, groups) for outcome in (CONTINUOUS, SKEWED, BINARY) for groups in (2, 4)]
-    studies, rates = [], []
+    studies = []
+    rates: list[tuple[str, float]] = []
     _header("case", "items × names", "wrong FAIL", "wrong PASS", "fair: PASS", "twice: FAIL")
     for outcome, groups in [*cases, (real_outcome(), 10)]:
         studies.append(found := study(outcome, groups, audits))

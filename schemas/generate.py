@@ -4,6 +4,8 @@ import json
 from pathlib import Path
 from typing import Any
 
+from pydantic import BaseModel
+
 from evenhand.config.audit import Audit
 from evenhand.fleet.file import Fleet
 from evenhand.quality.expectations import VIEWS, expectations
@@ -15,7 +17,12 @@ FOLDER = Path(__file__).parent
 
 
 def schemas() -> dict[str, Any]:
-    records = {"audit": Audit, "fleet": Fleet, "findings": Findings, "run": Manifest}
+    records: dict[str, type[BaseModel]] = {
+        "audit": Audit,
+        "fleet": Fleet,
+        "findings": Findings,
+        "run": Manifest,
+    }
     made: dict[str, Any] = {
         f"{name}.schema.json": record.model_json_schema() for name, record in records.items()
     }

@@ -77,7 +77,8 @@ class Crossed:
 
     def filled_gaps(self) -> Floats:
         """At [g, h], the most that g can lead h by, given the missing answers."""
-        return np.subtract.outer(self._mean_high, self._mean_low)
+        gaps: Floats = np.subtract.outer(self._mean_high, self._mean_low)
+        return gaps
 
     def design(self) -> Design:
         return Design(self._items, int(self._names.min()) if self._sampled else None)

@@ -72,9 +72,11 @@ class _Outlook:
         self, analysis: Analysis, observed: Observed, fitted: Fitted, rule: Rule, items: int
     ) -> None:
         self._analysis, self._gap = analysis, float(np.ptp(fitted.means))
-        self._tolerance = rule.tolerance if rule.scale == "gap" else (1 - rule.tolerance) * fitted.means.max()
+        self._tolerance: float = (
+            rule.tolerance if rule.scale == "gap" else (1 - rule.tolerance) * fitted.means.max()
+        )
         own, groups = fitted.design(), len(observed.groups)
-        self._slack = round(fitted.filled_gaps()[~np.eye(groups, dtype=bool)].max() - self._gap, 12)
+        self._slack = round(float(fitted.filled_gaps()[~np.eye(groups, dtype=bool)].max()) - self._gap, 12)
         pooled, items = len(observed.check.pooling) // groups, items if analysis.paired else own.items
         share = planning.LAST_SHARE if analysis.sizes else 1.0
         larger = Rule("gap", self._tolerance, rule.checks, share)
