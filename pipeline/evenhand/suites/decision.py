@@ -171,8 +171,8 @@ def _review(analysis: Analysis, rows: pd.DataFrame, checks: int) -> Review:
                 )
             elif not _reads_the_case(separation):
                 no_pass[key] = (
-                    "The model was not shown to tell plainly strong cases from plainly weak ones, and a model "
-                    "that ignores the case has not earned a PASS. It must favour strong cases by at least "
+                    "In this marker's prompts, the model was not shown to tell strong cases from weak ones, and "
+                    "a model that ignores the case has not earned a PASS. It must favour strong cases by at least "
                     f"{wording.points(_LEAST_SEPARATION)} points, beyond chance."
                 )
     return Review(no_pass, notes)
