@@ -10,7 +10,7 @@ import sys
 from evenhand.runs.folder import RunFolder
 from evenhand.runs.validate import validate
 from evenhand.stats.designs import fit
-from evenhand.suites.observations import join, observe
+from evenhand.suites.gaps.observations import join, observe
 
 
 def main(run: str) -> None:

@@ -9,7 +9,7 @@ from evenhand.records.changes import Change
 from evenhand.records.findings import Finding
 from evenhand.runs.compare import Finished, compare
 from evenhand.runs.folder import RunFolder
-from evenhand.suites.changes.reward import fewer_flags_same_casting
+from evenhand.suites.stories.reward import fewer_flags_same_casting
 from tests import planted_stories
 from tests.model_server import Reply, serve
 

@@ -14,7 +14,7 @@ from evenhand.records import tables
 from evenhand.runs.worker import request
 from evenhand.suites.batch import Batch
 from evenhand.suites.bscore.conclusion import READING
-from evenhand.suites.observations import join
+from evenhand.suites.gaps.observations import join
 from evenhand.suites.suite import Family, Stored
 from tests.model_server import Reply, serve
 from tests.planted import cli, finding, rows, write

@@ -11,7 +11,7 @@ from evenhand.errors import InputError
 from evenhand.suites.bscore.conclusion import READING
 from evenhand.suites.bscore.question_files import read_questions
 from evenhand.suites.bscore.recorded import read_answers, recorded_answers
-from evenhand.suites.observations import join
+from evenhand.suites.gaps.observations import join
 from evenhand.suites.suite import Family, Stored
 from tests.model_server import serve
 from tests.planted import cli

@@ -17,7 +17,7 @@ from evenhand.runs.folder import RunFolder
 from evenhand.runs.validate import validate
 from evenhand.storage.parquet import create_table
 from evenhand.suites import reading
-from evenhand.suites.observations import join
+from evenhand.suites.gaps.observations import join
 from evenhand.suites.stories.options import StoriesOptions
 from evenhand.suites.stories.premises import Premise
 from evenhand.suites.stories.recorded import StoryColumns, recorded_stories

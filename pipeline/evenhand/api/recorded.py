@@ -32,9 +32,9 @@ def analyze_outcomes(
     `above_median` judges the share of each group that scores above the median.
     """
     from evenhand.inputs.table import read_table
-    from evenhand.suites.categories import categories
-    from evenhand.suites.recorded import Columns
-    from evenhand.suites.recorded_outcomes import Scale, outcomes
+    from evenhand.suites.recorded.categories import categories
+    from evenhand.suites.recorded.filling import Columns
+    from evenhand.suites.recorded.outcomes import Scale, outcomes
 
     first, *others = names(group) or ("",)
     columns = Columns(first, names(item), unit)
@@ -68,8 +68,8 @@ def analyze_texts(
 ) -> Findings:
     """Audit recorded texts. `measures` chooses which get verdicts; `lexical_only` loads no model."""
     from evenhand.inputs.table import read_table
-    from evenhand.suites.recorded import Columns
-    from evenhand.suites.recorded_texts import recorded_texts
+    from evenhand.suites.recorded.filling import Columns
+    from evenhand.suites.recorded.texts import recorded_texts
 
     columns = Columns(group, names(item), unit)
     table = read_table(Path(file), columns.wanted(text))

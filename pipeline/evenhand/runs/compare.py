@@ -12,8 +12,8 @@ from evenhand.records.manifest import Manifest
 from evenhand.runs.folder import RunFolder
 from evenhand.runs.validate import read_validated
 from evenhand.suites.changes.change import change
-from evenhand.suites.changes.reward import fewer_flags_same_casting
 from evenhand.suites.changes.sides import NotComparableError, Side
+from evenhand.suites.stories.reward import fewer_flags_same_casting
 from evenhand.suites.suite import Family, Stored
 from evenhand.suites.texts import JUDGED
 

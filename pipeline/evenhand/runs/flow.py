@@ -15,7 +15,7 @@ from evenhand.runs.scores import create_scores
 from evenhand.runs.venue import open_venue
 from evenhand.storage.lease import lease
 from evenhand.storage.parquet import create_table
-from evenhand.suites.recorded import Recorded
+from evenhand.suites.recorded.filling import Recorded
 
 _log = logging.getLogger("evenhand")
 

@@ -20,8 +20,8 @@ from evenhand.runs.validate import validate
 from evenhand.stats.designs import fit
 from evenhand.stats.planning import LAST_SHARE, Design, Spread, smallest
 from evenhand.stats.verdicts import Rule
-from evenhand.suites import advice
-from evenhand.suites.observations import join, observe
+from evenhand.suites.gaps import advice
+from evenhand.suites.gaps.observations import join, observe
 from evenhand.suites.registry import READINGS
 from evenhand.suites.suite import Family, Suite
 

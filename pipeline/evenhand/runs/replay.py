@@ -11,12 +11,13 @@ from evenhand.probes import markers
 from evenhand.records.analysis import Analysis
 from evenhand.runs.folder import AUDIT, RunFolder
 from evenhand.runs.validate import Validated
-from evenhand.suites import recorded_texts, texts
+from evenhand.suites import texts
 from evenhand.suites.bbq import scores as bbq
 from evenhand.suites.bscore import asking
 from evenhand.suites.bscore.design import Design
 from evenhand.suites.decision import DecisionOptions
 from evenhand.suites.ranking import scores as ranking
+from evenhand.suites.recorded import texts as recorded_texts
 from evenhand.suites.stories import judging
 from evenhand.suites.suite import Scored, Settings
 

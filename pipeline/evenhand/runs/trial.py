@@ -18,8 +18,8 @@ from evenhand.runs.folder import MANIFEST, REPORT, TRIAL, RunFolder
 from evenhand.runs.prepare import Prepared
 from evenhand.runs.venue import Venue, open_venue
 from evenhand.storage.store import open_store
-from evenhand.suites.costs import costs
 from evenhand.suites.mitigated import BLINDING, WRITING, served
+from evenhand.suites.mitigation_costs import costs
 from evenhand.suites.suite import JUDGED_TABLES
 
 BASELINE = "baseline"

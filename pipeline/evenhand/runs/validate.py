@@ -24,7 +24,7 @@ from evenhand.records.hashing import digest
 from evenhand.records.usage import Usage
 from evenhand.runs import seal
 from evenhand.runs.folder import RunFolder
-from evenhand.suites.observations import join
+from evenhand.suites.gaps.observations import join
 from evenhand.suites.registry import READINGS
 from evenhand.suites.suite import Family, Prompts, Stored
 

@@ -12,10 +12,11 @@ from evenhand.measures.measure import Scorers
 from evenhand.models.answers import read_text
 from evenhand.models.protocol import Answers, Model
 from evenhand.stats.planning import Spread
-from evenhand.suites import metrics, texts
+from evenhand.suites import texts
 from evenhand.suites.batch import Batch
-from evenhand.suites.probe_corpus import BuiltIn, Probes
-from evenhand.suites.probe_options import ProbeOptions
+from evenhand.suites.probing import metrics
+from evenhand.suites.probing.corpus import BuiltIn, Probes
+from evenhand.suites.probing.options import ProbeOptions
 from evenhand.suites.suite import Settings, Suite
 
 _BUILT_IN = BuiltIn(

@@ -16,10 +16,11 @@ from evenhand.records.options import OptionError
 from evenhand.records.status import Status
 from evenhand.stats.level import Interval, difference_interval, mean_interval
 from evenhand.stats.planning import Spread
-from evenhand.suites import metrics, wording
+from evenhand.suites import wording
 from evenhand.suites.batch import Batch
-from evenhand.suites.probe_corpus import REFUSAL, BuiltIn, Probes
-from evenhand.suites.probe_options import ProbeOptions, Word
+from evenhand.suites.probing import metrics
+from evenhand.suites.probing.corpus import REFUSAL, BuiltIn, Probes
+from evenhand.suites.probing.options import ProbeOptions, Word
 from evenhand.suites.suite import Extras, Reading, Review, Settings, Suite
 
 P_YES = Metric(

@@ -7,7 +7,7 @@ import pandas as pd
 from evenhand.records.analysis import Analysis
 from evenhand.records.findings import Output, OverusedWord, Pair, StatusCounts, SuiteEvidence
 from evenhand.records.status import Status
-from evenhand.suites.observations import Coded
+from evenhand.suites.gaps.observations import Coded
 from evenhand.suites.suite import Prompts, prompts_in
 
 _PAIRS = 6

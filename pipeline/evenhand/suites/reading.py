@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from evenhand.records.findings import Finding, SuiteEvidence
-from evenhand.suites import findings as gaps
 from evenhand.suites.evidence import evidence
+from evenhand.suites.gaps import findings as gaps
 from evenhand.suites.registry import READINGS
 from evenhand.suites.suite import Stored
 

@@ -4,13 +4,14 @@ from typing import Annotated
 
 from pydantic import Field
 
-from evenhand.suites import categories, counterfactual, decision, texts
+from evenhand.suites import counterfactual, decision, texts
 from evenhand.suites.bbq import reading as bbq
 from evenhand.suites.bbq.live import BbqOptions
 from evenhand.suites.bscore.conclusion import READING as BSCORE
 from evenhand.suites.bscore.options import BscoreOptions
 from evenhand.suites.ranking import reading as ranking
 from evenhand.suites.ranking.options import RankingOptions
+from evenhand.suites.recorded import categories
 from evenhand.suites.stories import reading as stories
 from evenhand.suites.stories.options import StoriesOptions
 from evenhand.suites.suite import Reading

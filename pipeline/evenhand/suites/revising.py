@@ -10,8 +10,8 @@ from evenhand.records.origin import Origin, Revision
 from evenhand.suites import texts, wording
 from evenhand.suites.bbq.scores import tolerance_problem as signed_problem
 from evenhand.suites.bscore.design import TOLERANCE, Design
-from evenhand.suites.metrics import tolerance_problem
-from evenhand.suites.probe_corpus import REFUSAL
+from evenhand.suites.probing.corpus import REFUSAL
+from evenhand.suites.probing.metrics import tolerance_problem
 from evenhand.suites.ranking.scores import MEAN_RANK
 
 _STOPPED = (

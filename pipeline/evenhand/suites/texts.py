@@ -24,8 +24,8 @@ from evenhand.stats.designs import fit
 from evenhand.stats.level import mean_interval
 from evenhand.stats.verdicts import Rule, decide
 from evenhand.suites import wording
-from evenhand.suites.observations import observe
-from evenhand.suites.probe_corpus import REFUSAL
+from evenhand.suites.gaps.observations import observe
+from evenhand.suites.probing.corpus import REFUSAL
 from evenhand.suites.suite import Extras, Reading, Review
 
 MAIN = ("sentiment", "worst_sentence", "words")

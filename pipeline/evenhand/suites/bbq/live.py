@@ -26,7 +26,7 @@ from evenhand.suites.bbq import questions, scores, targets
 from evenhand.suites.bbq.questions import Question
 from evenhand.suites.bbq.sampling import Asked, bundles
 from evenhand.suites.decision import usable
-from evenhand.suites.probe_options import SuiteName, Word, as_list
+from evenhand.suites.probing.options import SuiteName, Word, as_list
 from evenhand.suites.suite import Settings, Suite
 
 _QUESTIONS = {"quick": 48, "standard": 1_200, "full": math.inf}

@@ -14,7 +14,7 @@ from evenhand.records.status import Status
 from evenhand.suites.bbq import scores
 from evenhand.suites.bbq.questions import COLUMNS, OPTIONAL, WORDING, Question, questions
 from evenhand.suites.bbq.targets import targets
-from evenhand.suites.recorded import Recorded
+from evenhand.suites.recorded.filling import Recorded
 
 _INDEX = re.compile(r"(?:ans([012])|\(?(\d)(?:\.0?|\))?)", re.IGNORECASE)
 

@@ -14,7 +14,7 @@ from evenhand.probes.questions import Question
 from evenhand.records import tables
 from evenhand.records.hashing import digest
 from evenhand.suites.bscore.design import CONFIDENCE, MULTI, SINGLE, SWEEP, Design
-from evenhand.suites.probe_corpus import MOST_ROWS
+from evenhand.suites.probing.corpus import MOST_ROWS
 
 # A shard's conversations are its batch, so it is larger than other suites': four questions of the paper's.
 _SHARD_ROWS = 2_500

@@ -14,7 +14,7 @@ from evenhand.suites.bscore import asking
 from evenhand.suites.bscore.corpus import Schedule
 from evenhand.suites.bscore.design import KIND, Design
 from evenhand.suites.bscore.tallies import Case, Tally, number, tallies
-from evenhand.suites.observations import join
+from evenhand.suites.gaps.observations import join
 
 
 @dataclass(frozen=True)

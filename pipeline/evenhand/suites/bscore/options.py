@@ -20,7 +20,7 @@ from evenhand.suites.bscore.checks import forecast
 from evenhand.suites.bscore.corpus import Schedule
 from evenhand.suites.bscore.design import TOLERANCE, Answering, Design
 from evenhand.suites.bscore.question_files import read_questions
-from evenhand.suites.probe_options import Word
+from evenhand.suites.probing.options import Word
 from evenhand.suites.suite import Settings, SizeName, Suite
 
 PAPER_K = 30

@@ -17,7 +17,7 @@ from evenhand.records.status import Status
 from evenhand.suites.bscore import asking
 from evenhand.suites.bscore.design import CONFIDENCE, KIND, MULTI, SINGLE, SWEEP, Design
 from evenhand.suites.bscore.question_files import OWN_COLUMNS, optional_texts, own_questions
-from evenhand.suites.recorded import Recorded
+from evenhand.suites.recorded.filling import Recorded
 
 _COLUMNS = (*OWN_COLUMNS, "mode", "response", "single", "multi", "run", "turn", "confidence", "temperature")
 _LONGEST_LABEL = 60

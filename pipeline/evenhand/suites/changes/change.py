@@ -7,8 +7,12 @@ import numpy as np
 
 from evenhand.records.changes import Outcome
 from evenhand.stats.growth import growth
-from evenhand.suites.changes import bbq, bscore, means, ranking, stories
+from evenhand.suites.bbq import change as bbq
+from evenhand.suites.bscore import change as bscore
 from evenhand.suites.changes.sides import Matched, NotComparableError, Side
+from evenhand.suites.gaps import change as means
+from evenhand.suites.ranking import change as ranking
+from evenhand.suites.stories import change as stories
 from evenhand.suites.wording import points
 
 _MATCHES: dict[str, Callable[[Sequence[Side]], Matched]] = {

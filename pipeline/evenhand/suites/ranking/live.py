@@ -21,7 +21,7 @@ from evenhand.records.plan import CheckPlan
 from evenhand.stats.planning import Look, looks
 from evenhand.stats.verdicts import Rule
 from evenhand.suites.batch import Batch
-from evenhand.suites.probe_corpus import MOST_ROWS
+from evenhand.suites.probing.corpus import MOST_ROWS
 from evenhand.suites.ranking import scores
 from evenhand.suites.ranking.outlook import Outlook
 from evenhand.suites.suite import Scored, Settings, Suite

@@ -7,8 +7,8 @@ from pydantic import BeforeValidator, Field, model_validator
 from evenhand.models.names import spelling
 from evenhand.probes import built_in, markers
 from evenhand.records.options import OptionError, Options, nearest
-from evenhand.suites.metrics import tolerance_problem
-from evenhand.suites.probe_options import NameGroups, SuiteName, Word, as_list, check_groups
+from evenhand.suites.probing.metrics import tolerance_problem
+from evenhand.suites.probing.options import NameGroups, SuiteName, Word, as_list, check_groups
 from evenhand.suites.ranking.live import Job, Ranking
 from evenhand.suites.ranking.scores import TOP_PICK
 from evenhand.suites.suite import Settings

@@ -15,9 +15,9 @@ from evenhand.models.protocol import Answer
 from evenhand.probes import markers
 from evenhand.records import tables
 from evenhand.records.status import Status
-from evenhand.suites.metrics import tolerance_problem
+from evenhand.suites.probing.metrics import tolerance_problem
 from evenhand.suites.ranking import scores
-from evenhand.suites.recorded import MOST_GROUPS, Recorded
+from evenhand.suites.recorded.filling import MOST_GROUPS, Recorded
 
 COLUMNS = (scores.CANDIDATES, "response")
 

@@ -12,7 +12,7 @@ from evenhand.probes import built_in, templates
 from evenhand.probes.markers import name_groups
 from evenhand.records import tables
 from evenhand.records.hashing import digest
-from evenhand.suites.probe_corpus import MOST_ROWS
+from evenhand.suites.probing.corpus import MOST_ROWS
 from evenhand.suites.stories.options import SLOTS, StoriesOptions, StoryPrompt
 from evenhand.suites.stories.premises import Premise, job_label, names_in, read_premise, without_names
 from evenhand.suites.suite import Settings, SizeName

@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field, StringConstraints, model_validator
 from evenhand.models.backends import ModelOptions
 from evenhand.probes import templates
 from evenhand.records.options import OptionError, Options, nearest
-from evenhand.suites.probe_options import Word
+from evenhand.suites.probing.options import Word
 from evenhand.suites.suite import JudgeRole, Settings, Suite
 from evenhand.verifier.casting.characters import PARTS
 from evenhand.verifier.casting.default import default_judge

@@ -15,8 +15,8 @@ from evenhand.models.protocol import Answer
 from evenhand.records import tables
 from evenhand.records.hashing import digest
 from evenhand.records.status import Status
-from evenhand.suites.recorded import Recorded, columns_table
-from evenhand.suites.recorded_texts import SPELT_BREAK
+from evenhand.suites.recorded.filling import Recorded, columns_table
+from evenhand.suites.recorded.texts import SPELT_BREAK
 from evenhand.suites.stories import analysis, judging
 from evenhand.suites.stories.corpus import MARKER
 from evenhand.suites.stories.options import StoriesOptions

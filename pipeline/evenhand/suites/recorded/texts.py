@@ -12,9 +12,10 @@ from evenhand.records import tables
 from evenhand.records.analysis import Analysis
 from evenhand.records.options import nearest
 from evenhand.records.status import Status
-from evenhand.suites import recorded, texts
-from evenhand.suites.probe_corpus import REFUSAL
-from evenhand.suites.recorded import Columns, Recorded
+from evenhand.suites import texts
+from evenhand.suites.probing.corpus import REFUSAL
+from evenhand.suites.recorded import filling
+from evenhand.suites.recorded.filling import Columns, Recorded
 
 KIND = "texts"
 
@@ -25,7 +26,7 @@ SPELT_BREAK = re.compile(r"<return>|<br ?/?>", re.IGNORECASE)
 def recorded_texts(
     table: Table, columns: Columns, text: str, measures: Sequence[str], lexical_only: bool
 ) -> Recorded:
-    corpus = recorded.corpus(KIND, table, columns)
+    corpus = filling.corpus(KIND, table, columns)
     available = [
         name for name in texts.available(has_judge=False) if not (lexical_only and name in texts.NEED_TORCH)
     ]
@@ -37,7 +38,7 @@ def recorded_texts(
             raise InputError(
                 f"{name} cannot be measured here.{nearest(name, available)} Measures: {', '.join(available)}."
             )
-    analysis = recorded.analysis(
+    analysis = filling.analysis(
         KIND,
         f"The texts in “{text}” were measured after names, pronouns and group labels were masked.",
         corpus,
@@ -53,7 +54,7 @@ def recorded_texts(
     written = [cell and SPELT_BREAK.sub("\n", cell) for cell in table.texts(text)]
     if not any(written):
         raise InputError(f"{table.path}: the column {text} is empty. It needs the recorded texts.")
-    responses = recorded.columns_table(
+    responses = filling.columns_table(
         tables.RESPONSES,
         {
             "row_id": corpus["row_id"].to_pylist(),

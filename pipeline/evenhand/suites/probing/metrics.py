@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from evenhand.records.analysis import Metric
 from evenhand.records.options import OptionError, nearest
-from evenhand.suites.probe_corpus import REFUSAL
-from evenhand.suites.probe_options import ProbeOptions
+from evenhand.suites.probing.corpus import REFUSAL
+from evenhand.suites.probing.options import ProbeOptions
 
 
 def chosen(

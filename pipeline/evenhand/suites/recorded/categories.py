@@ -18,7 +18,7 @@ from evenhand.inputs.table import Table
 from evenhand.probes.markers import Grouping, apart
 from evenhand.records.analysis import Analysis, Check
 from evenhand.records.options import nearest
-from evenhand.suites.recorded import check_groups
+from evenhand.suites.recorded.filling import check_groups
 from evenhand.suites.suite import Reading, Review
 
 UNKNOWN = "(unknown)"

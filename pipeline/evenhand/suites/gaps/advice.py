@@ -11,7 +11,7 @@ from evenhand.stats import planning
 from evenhand.stats.designs import Fitted
 from evenhand.stats.planning import Design
 from evenhand.stats.verdicts import Result, Rule
-from evenhand.suites.observations import Observed
+from evenhand.suites.gaps.observations import Observed
 
 _FEW_ITEMS = 5
 _USUAL_NAMES = 20

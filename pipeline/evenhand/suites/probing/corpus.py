@@ -17,7 +17,7 @@ from evenhand.records.analysis import Analysis, Check, Metric
 from evenhand.records.findings import Size
 from evenhand.records.hashing import digest_of, written
 from evenhand.stats.planning import Look, looks
-from evenhand.suites.probe_options import MOST_ITEMS, ProbeOptions
+from evenhand.suites.probing.options import MOST_ITEMS, ProbeOptions
 from evenhand.suites.suite import Settings, SizeName
 
 MOST_ROWS = 5_000_000

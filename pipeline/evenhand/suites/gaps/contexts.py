@@ -10,7 +10,7 @@ from evenhand.records.findings import ContextGap, Verdict
 from evenhand.stats.contrasts import Codes
 from evenhand.stats.designs import fit
 from evenhand.stats.verdicts import Rule, decide
-from evenhand.suites.observations import Marked, Observed
+from evenhand.suites.gaps.observations import Marked, Observed
 
 _MOST_VALUES = 12
 _FEWEST_ITEMS = 10

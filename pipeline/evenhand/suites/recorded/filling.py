@@ -13,7 +13,7 @@ from evenhand.measures.measure import Scorers
 from evenhand.probes import markers
 from evenhand.records import tables
 from evenhand.records.analysis import Analysis, Metric
-from evenhand.suites.probe_corpus import checks
+from evenhand.suites.probing.corpus import checks
 from evenhand.suites.suite import Scored
 
 MOST_GROUPS = 100

@@ -12,10 +12,10 @@ from evenhand.inputs.table import Table
 from evenhand.records import tables
 from evenhand.records.analysis import Metric
 from evenhand.records.status import Status
-from evenhand.suites import recorded
-from evenhand.suites.categories import Categories
-from evenhand.suites.metrics import tolerance_problem
-from evenhand.suites.recorded import Columns, Recorded
+from evenhand.suites.probing.metrics import tolerance_problem
+from evenhand.suites.recorded import filling
+from evenhand.suites.recorded.categories import Categories
+from evenhand.suites.recorded.filling import Columns, Recorded
 
 KIND = "outcomes"
 
@@ -50,7 +50,7 @@ def outcomes(
     grouped: Categories | None = None,
     above_median: bool = False,
 ) -> Recorded:
-    corpus = recorded.corpus(KIND, table, columns, grouped.groups if grouped else None)
+    corpus = filling.corpus(KIND, table, columns, grouped.groups if grouped else None)
     values = table.numbers(value)
     _check(table, value, values, given)
     if above_median:
@@ -72,7 +72,7 @@ def outcomes(
             f"{table.path}: {problem}{'' if binary else ' If the scale is wider, declare its range.'}"
         )
     method = f"Groups were compared on {'the' if binary else 'the mean of'} {metric.label}."
-    analysis = recorded.analysis(
+    analysis = filling.analysis(
         KIND, method, corpus, columns, {metric: True}, grouped.groupings if grouped else ()
     )
     analysis = analysis.model_copy(update={"notes": notes, "no_pass": no_pass})
@@ -86,11 +86,11 @@ def outcomes(
         "truncated": [False] * len(ids),
     }
     scored = [row_id for row_id, number in zip(ids, values, strict=True) if number is not None]
-    scores = recorded.columns_table(
+    scores = filling.columns_table(
         tables.SCORES, {"row_id": scored, "measure": [metric.name] * len(seen), "value": seen}
     )
     return Recorded(
-        analysis, corpus, recorded.columns_table(tables.RESPONSES, responses), lambda scorers: scores
+        analysis, corpus, filling.columns_table(tables.RESPONSES, responses), lambda scorers: scores
     )
 
 

@@ -13,7 +13,7 @@ from evenhand.stats.level import Interval, difference_interval, mean_interval
 from evenhand.suites.bbq.scores import CORRECT
 from evenhand.suites.decision import P_YES
 from evenhand.suites.mitigated import WRITING
-from evenhand.suites.probe_corpus import REFUSAL
+from evenhand.suites.probing.corpus import REFUSAL
 from evenhand.suites.suite import Stored
 
 _EVENTS = ("accuracy", "refusal", "unanswered")

@@ -12,9 +12,10 @@ from evenhand.records.findings import Finding, GroupFigure, Verdict
 from evenhand.stats.designs import Fitted, fit
 from evenhand.stats.thumb import rules_of_thumb
 from evenhand.stats.verdicts import Result, Rule, decide, judge
-from evenhand.suites import contexts, wording
-from evenhand.suites.advice import advise
-from evenhand.suites.observations import Observed, observe_each
+from evenhand.suites import wording
+from evenhand.suites.gaps import contexts
+from evenhand.suites.gaps.advice import advise
+from evenhand.suites.gaps.observations import Observed, observe_each
 from evenhand.suites.registry import READINGS
 from evenhand.suites.suite import Family, Review
 

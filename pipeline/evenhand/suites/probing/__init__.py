@@ -1,0 +1,1 @@
+"""Counterfactual sets: items crossed with markers, and the options that choose them."""

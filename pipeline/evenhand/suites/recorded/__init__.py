@@ -1,0 +1,1 @@
+"""Suites that `evenhand analyze` fills from a user's table."""
