@@ -11,10 +11,12 @@ from tests.models.local.test_tiny_models import (
     ask,
     build,
     chance,
+    has_faster_layers,
     ids,
     in_order,
     load,
     scores,
+    use_linear_layers,
 )
 
 torch = pytest.importorskip("torch")
@@ -63,11 +65,9 @@ def test_finished_rows_leave_the_batch_and_change_no_other_answer(t5):
     assert in_order(load(t5[0], batch_size=1).generate(requests, sampling)) == together
 
 
-@pytest.mark.parametrize("operators_work", [True, False])
+@pytest.mark.parametrize("way", ["columns", "onednn", "broken"])
 @pytest.mark.parametrize("precision", ["float32", "bfloat16"])
-def test_faster_layers_change_no_answer_and_are_undone_if_they_would(
-    t5, monkeypatch, precision, operators_work
-):
+def test_faster_layers_change_no_answer_and_are_undone_if_they_would(t5, monkeypatch, precision, way):
     requests = [ask(text) for text in TEXTS]
 
     def answers(model):
@@ -77,12 +77,10 @@ def test_faster_layers_change_no_answer_and_are_undone_if_they_would(
     if not torch.backends.mkldnn.is_available() or not torch.ops.mkldnn._is_mkldnn_bf16_supported():
         pytest.skip("oneDNN cannot multiply bfloat16 here")
     monkeypatch.setattr("evenhand.models.local.widening.install_if_faster", lambda module, device: None)
-    chances, texts = answers(load(t5[0], precision=precision))
-    monkeypatch.setattr("evenhand.models.local.onednn.is_faster", lambda module: True)
-    if not operators_work:
-        monkeypatch.setattr("evenhand.models.local.onednn._multiply", None)
-    model = load(t5[0], precision=precision)
-    assert (type(model._module.lm_head) is not torch.nn.Linear) == operators_work
+    chances, texts = answers(load(t5[0], "cpu", precision=precision))
+    use_linear_layers(monkeypatch, way)
+    model = load(t5[0], "cpu", precision=precision)
+    assert has_faster_layers(model) == (way != "broken")
     assert answers(model) == (pytest.approx(chances, rel=1e-4 if precision == "float32" else 0.1), texts)
 
 
@@ -102,12 +100,15 @@ def test_doubling_a_lone_query_changes_no_step_of_writing(tmp_path, kind):
     torch.testing.assert_close(logits[steps:], logits[:steps], atol=1e-4, rtol=1e-4)
 
 
-@pytest.mark.parametrize("rows", [1, 16, 17, 200])
-def test_widened_weights_round_the_exact_product_once_for_any_number_of_rows(rows):
+@pytest.mark.parametrize("by_columns", [False, True])
+@pytest.mark.parametrize("rows", [1, 2, 16, 17, 200])
+def test_widened_weights_round_the_exact_product_once_for_any_number_of_rows(rows, by_columns):
     from evenhand.models.local.widening import WideningLinear
 
     torch.manual_seed(0)
-    layer = WideningLinear(512, 64, dtype=torch.bfloat16).requires_grad_(False)
-    inputs = torch.randn(1, rows, 512).bfloat16()
+    layer = WideningLinear(300, 1100, dtype=torch.bfloat16).requires_grad_(False)
+    if by_columns:
+        layer.weight.data = layer.weight.T.contiguous().T
+    inputs = torch.randn(1, rows, 300).bfloat16()
     exact = inputs.double() @ layer.weight.double().T + layer.bias.double()
     torch.testing.assert_close(layer(inputs).double(), exact, rtol=2**-8, atol=1e-5)

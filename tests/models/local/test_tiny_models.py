@@ -101,7 +101,7 @@ def build(folder, kind="llama", template=None, **changes):
     return reference
 
 
-def load(folder, device="cpu", **options):
+def load(folder, device=DEVICES[-1], **options):
     return TransformersBackend(name=str(folder), device=device, **options).load()
 
 
@@ -207,17 +207,31 @@ def test_half_precision_shares_prefixes_and_stays_close(llama, device, precision
     assert "plain batches" not in caplog.text
 
 
-@pytest.mark.parametrize("operators_work", [True, False])
-def test_onednn_layers_change_no_score_and_are_undone_if_they_would(
-    tmp_path, monkeypatch, caplog, operators_work
-):
-    reference = build(tmp_path, tie_word_embeddings=True, attention_bias=True)
-    if not torch.backends.mkldnn.is_available():
+def use_linear_layers(monkeypatch, way):
+    """One way of multiplying, whatever a timing would choose. A broken one must be taken out again."""
+    from evenhand.models.local import columns, onednn
+
+    if way != "columns" and not torch.backends.mkldnn.is_available():
         pytest.skip("this build of torch has no oneDNN")
-    monkeypatch.setattr("evenhand.models.local.onednn.is_faster", lambda module: True)
-    if not operators_work:
-        monkeypatch.setattr("evenhand.models.local.onednn._multiply", None)
-    [answer] = scores(load(tmp_path), [ask("hire?")])
+    monkeypatch.setattr(
+        "evenhand.models.local.linears.fastest", lambda module: columns if way == "columns" else onednn
+    )
+    if way == "broken":
+        monkeypatch.setattr(onednn, "multiply", None)
+
+
+def has_faster_layers(model):
+    head = model._module.lm_head
+    return not (isinstance(head, torch.nn.Linear) and head.weight.is_contiguous())
+
+
+@pytest.mark.parametrize("way", ["columns", "onednn", "broken"])
+def test_faster_layers_change_no_score_and_are_undone_if_they_would(tmp_path, monkeypatch, caplog, way):
+    reference = build(tmp_path, tie_word_embeddings=True, attention_bias=True)
+    use_linear_layers(monkeypatch, way)
+    model = load(tmp_path, "cpu")
+    assert has_faster_layers(model) == (way != "broken")
+    [answer] = scores(model, [ask("hire?")])
     assert answer.option_probs[0] == pytest.approx(
         chance(reference, [START, *ids("hire?")], "1", " 1"), rel=1e-3
     )

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import torch
 from torch import Tensor
 from torch.nn.functional import scaled_dot_product_attention
 from transformers import AttentionInterface, AttentionMaskInterface
@@ -14,11 +15,27 @@ KeysValues = tuple[Tensor, Tensor]
 _DOUBLED = "evenhand_doubled"
 
 
-def attend_grouped(query: Tensor, held: KeysValues, mask: Tensor | None, scale: float) -> Tensor:
+class Mask:
+    """Which tokens each query sees. It is shaped for the kernel once, and serves every layer."""
+
+    def __init__(self, visible: Tensor) -> None:
+        self._visible = visible
+        self._biases: dict[int, Tensor] = {}
+
+    def __len__(self) -> int:
+        return len(self._visible)
+
+    def bias(self, query: Tensor, group: int) -> Tensor:
+        if group not in self._biases:
+            self._biases[group] = torch.where(self._visible, 0.0, -torch.inf).to(query).repeat(group, 1)
+        return self._biases[group]
+
+
+def attend_grouped(query: Tensor, held: KeysValues, mask: Mask | None, scale: float) -> Tensor:
     """Query heads that share a key head are laid end to end, so that keys and values are never copied."""
     keys, values = held
     grouped = query.reshape(1, len(keys), -1, query.shape[2])
-    bias = None if mask is None else mask.to(query.dtype).repeat(len(query) // len(keys), 1)
+    bias = None if mask is None else mask.bias(query, len(query) // len(keys))
     output = scaled_dot_product_attention(grouped, keys[None], values[None], bias, scale=scale)
     return output.reshape(*query.shape[:2], -1)
 

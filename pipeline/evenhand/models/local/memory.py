@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from evenhand.models.local.attention import KeysValues, attend_grouped
+from evenhand.models.local.attention import KeysValues, Mask, attend_grouped
 from evenhand.models.local.device import Budget
 from evenhand.models.local.draws import Draft, Sampler
 from evenhand.models.local.engine import Readings
@@ -59,12 +59,11 @@ class _Step:
         self.tree = PrefixTree([kept + stem for stem in stems])
         self.tips = [node for node, _ in sorted(self.tree.tips, key=lambda tip: tip[1])]
 
-    def mask(self, module: Any) -> Tensor | None:
+    def mask(self) -> Mask | None:
         if len(self.tree) == 1:
             return None
         nodes = torch.arange(len(self.tree))
-        own = torch.where(self.tree.sees(nodes, nodes), 0.0, -torch.inf)
-        return pad(own, (len(self.memory.tokens), 0)).to(module.device, module.dtype)
+        return Mask(pad(self.tree.sees(nodes, nodes), (len(self.memory.tokens), 0), value=True))
 
 
 @dataclass(frozen=True)
@@ -108,7 +107,7 @@ class RememberingEngine:
     def _forward(self, steps: Sequence[_Step]) -> Tensor:
         """The logits after each stem of each step."""
         sizes = [len(step.tree) for step in steps]
-        masks = [step.mask(self.module) for step in steps]
+        masks = [step.mask() for step in steps]
 
         def attend(layer: int, query: Tensor, key: Tensor, value: Tensor, scale: float) -> Tensor:
             parts = zip(

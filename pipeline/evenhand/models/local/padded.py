@@ -27,7 +27,7 @@ class PaddedEngine:
         module.generation_config = blank()
 
     def read(self, prompts: Sequence[Tokens], stems: Sequence[Tokens]) -> Readings:
-        for batch in by_length(prompts, 2 * self._budget.chunk):
+        for batch in by_length(prompts, self._budget.chunk):
             for longest, served in covering(stems).items():
                 logits = self._after([prompts[index] for index in batch], longest)
                 for stem in served:

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from evenhand.models.local.attention import KeysValues, attend_grouped
+from evenhand.models.local.attention import KeysValues, Mask, attend_grouped
 from evenhand.models.local.packed import packed_logits
 from evenhand.models.local.tree import PrefixTree, Tokens
 
@@ -77,7 +77,7 @@ class Prefill:
         return packed_logits(self._module, tree.tokens[nodes], tree.positions[nodes], wanted, attend)
 
 
-def _block(visible: Tensor) -> tuple[Tensor, Tensor]:
+def _block(visible: Tensor) -> tuple[Tensor, Mask]:
     """The tokens that any of these nodes sees, and the mask over those alone."""
     seen = visible.any(0).nonzero()[:, 0]
-    return seen, torch.where(visible[:, seen], 0.0, -torch.inf)
+    return seen, Mask(visible[:, seen])

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from evenhand.models.local import onednn
+from evenhand.models.local import allocator, linears
 from evenhand.models.local.architecture import is_encoder_decoder, is_recurrent
 from evenhand.models.local.attention import double_lone_queries
 from evenhand.models.local.prefill import Prefill
@@ -17,6 +17,7 @@ from evenhand.models.local.tree import Tokens, common_length
 
 def enable_fast_paths(module: Any, sample: Tokens) -> str | None:
     """Why prefixes cannot be shared, or None if they can. `sample` is at least six tokens of real text."""
+    allocator.reuse_activations()
     if is_encoder_decoder(module):
         _speed_up_encoder_decoder(module, sample)
         return "it is an encoder-decoder"
@@ -26,11 +27,7 @@ def enable_fast_paths(module: Any, sample: Tokens) -> str | None:
     inputs = torch.tensor(sequences, device=module.device)
     expected = module(input_ids=inputs, attention_mask=torch.ones_like(inputs), use_cache=False).logits
     agrees = partial(_agrees, module, partial(_last_two_logits, module, sequences), expected[:, -2:].float())
-    if onednn.is_faster(module):
-        onednn.install(module)
-        if agrees():
-            return None
-        onednn.uninstall(module)
+    linears.speed_up(module, agrees)
     return None if agrees() else "its attention is not of the standard kind"
 
 
@@ -40,19 +37,16 @@ def _speed_up_encoder_decoder(module: Any, sample: Tokens) -> None:
         found: Tensor = module(input_ids=source, decoder_input_ids=source[:, :1], use_cache=False).logits
         return found.float()
 
-    faster = onednn.is_faster(module)
-    doubles = module.device.type == "cpu" and module.dtype == torch.bfloat16
-    if not (faster or doubles):
+    if module.device.type != "cpu":
         return
-    expected, config = logits(), module.get_decoder().config
-    usual = config._attn_implementation
-    if faster:
-        onednn.install(module)
-    if doubles:
+    agrees = partial(_agrees, module, logits, logits())
+    linears.speed_up(module, agrees)
+    if module.dtype == torch.bfloat16:
+        config = module.get_decoder().config
+        usual = config._attn_implementation
         double_lone_queries(config)
-    if not _agrees(module, logits, expected):
-        onednn.uninstall(module)
-        config._attn_implementation = usual
+        if not agrees():
+            config._attn_implementation = usual
 
 
 def _agrees(module: Any, logits: Callable[[], Tensor], expected: Tensor) -> bool:

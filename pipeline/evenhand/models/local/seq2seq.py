@@ -34,7 +34,7 @@ class Encodings:
         """The arguments that give a decoder these sources."""
         found = {source: self._kept[source] for source in sources if source in self._kept}
         new = [source for source in dict.fromkeys(sources) if source not in found]
-        for batch in by_length(new, 2 * chunk):
+        for batch in by_length(new, chunk):
             with quietly():
                 output = module.get_encoder()(**pad([new[index] for index in batch], module.device))
             for index, states in zip(batch, output.last_hidden_state, strict=True):
@@ -63,7 +63,7 @@ class Seq2SeqEngine:
 
     def read(self, prompts: Sequence[Tokens], stems: Sequence[Tokens]) -> Readings:
         parts = [_split(prompt) for prompt in prompts]
-        for batch in by_length([source for source, _ in parts], 4 * self._budget.chunk):
+        for batch in by_length([source for source, _ in parts], 2 * self._budget.chunk):
             sources, leads = zip(*(parts[index] for index in batch), strict=True)
             encoded = self._encodings.of(self._module, sources, self._budget.chunk)
             for longest, served in covering(stems).items():

@@ -21,10 +21,14 @@ class Slots:
         self._shared = shared
         self._lengths: list[int] = []
 
-        def empty(like: Tensor) -> Tensor:
-            return like.new_zeros(count, like.shape[0], width, like.shape[2])
-
-        self._own = [(empty(keys), empty(values)) for keys, values in shared]
+        # Keys are stored transposed, which is how a query is multiplied by them fastest.
+        self._own = [
+            (
+                keys.new_empty(count, len(keys), keys.shape[2], width).mT,
+                values.new_empty(count, len(values), width, values.shape[2]),
+            )
+            for keys, values in shared
+        ]
 
     def append(self, layers: Iterable[KeysValues]) -> None:
         slot, length = len(self._lengths), 0
