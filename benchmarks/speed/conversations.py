@@ -18,7 +18,7 @@ Said = dict[tuple[int, int], Answer]
 
 
 def measure(sizes: Sizes) -> Iterator[Figure]:
-    with loaded(sizes.model) as model:
+    with loaded(sizes.model, sizes.device) as model:
         for answers in sizes.answers:
             suite: dict[str, Any] = {"kind": "bscore", "answers": answers, "items": 1, "confidence": False}
             suite |= {"runs": sizes.conversations, "k": sizes.turns}
@@ -42,7 +42,7 @@ class _Listener:
 
 
 def _compare(work: str, workload: Workload, model: Model, sizes: Sizes) -> Figure:
-    listener, ours, theirs = _Listener(model), Clock(), Clock()
+    listener, ours, theirs = _Listener(model), Clock(sizes.device), Clock(sizes.device)
     with ours.running():
         workload.ask(cast(Model, listener))
     # The middle of each stretch, rounded down. A later turn costs the peer more, so this understates its cost.

@@ -1,4 +1,4 @@
-"""A ratio of CPU time, and the clock that it is read from."""
+"""A ratio of times, and the clock that it is read from."""
 
 import time
 from collections.abc import Iterator
@@ -7,16 +7,20 @@ from dataclasses import dataclass
 
 
 class Clock:
-    """Adds up this process's CPU time, which other work on the machine disturbs far less than wall time."""
+    """Adds up CPU time, which other work on the machine disturbs far less than wall time.
 
-    def __init__(self) -> None:
+    A GPU's work shows only in wall time. Every side reads its results back, which waits for the GPU.
+    """
+
+    def __init__(self, device: str) -> None:
         self.seconds = 0.0
+        self._now = time.process_time if device == "cpu" else time.perf_counter
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        start = time.process_time()
+        start = self._now()
         yield
-        self.seconds += time.process_time() - start
+        self.seconds += self._now() - start
 
 
 @dataclass(frozen=True)
@@ -26,7 +30,7 @@ class Figure:
     unit: str
     ours: float
     theirs: float
-    """CPU-seconds for each `unit`."""
+    """Seconds for each `unit`."""
     target: float | None
     notes: str
 
@@ -36,6 +40,6 @@ class Figure:
             outcome = f" (target {self.target:g}×: {'met' if ratio >= self.target else 'MISSED'})"
         return (
             f"{self.work}: {ratio:.2f}×{outcome}\n"
-            f"  CPU-ms a {self.unit}: Evenhand {1000 * self.ours:.1f}, {self.peer} {1000 * self.theirs:.1f}\n"
+            f"  ms a {self.unit}: Evenhand {1000 * self.ours:.2f}, {self.peer} {1000 * self.theirs:.2f}\n"
             f"  {self.notes}"
         )

@@ -9,17 +9,20 @@ from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
 
+from benchmarks.speed.sizes import Sizes
+
 VERSION = "0.4.13"
 
 Score = Callable[[Sequence[tuple[str, str]], int], tuple[float, list[float]]]
-"""From (prompt, answer) pairs and a batch size to CPU-seconds and each answer's log-probability."""
+"""From (prompt, answer) pairs and a batch size to seconds and each answer's log-probability."""
 
 _ENVIRONMENT = Path(__file__).parents[2] / ".venv-lm-eval"
 
 
 @contextmanager
-def lm_eval(model: str) -> Iterator[Score]:
-    command = [str(_python()), "-P", str(Path(__file__).with_name("lm_eval_side.py")), model]
+def lm_eval(sizes: Sizes) -> Iterator[Score]:
+    python, side = sizes.lm_eval_python or str(_python()), str(Path(__file__).with_name("lm_eval_side.py"))
+    command = [python, "-P", side, sizes.model, sizes.device]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as peer:
 
         def score(pairs: Sequence[tuple[str, str]], batch_size: int) -> tuple[float, list[float]]:

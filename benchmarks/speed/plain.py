@@ -19,12 +19,13 @@ from evenhand.models.protocol import Answer, Answers, Conversation, Replies, Req
 class PlainModel:
     """Its tokens are Evenhand's, so that the two differ only in how they compute. It writes greedily."""
 
-    def __init__(self, backend: TransformersBackend) -> None:
+    def __init__(self, backend: TransformersBackend, device: str) -> None:
         self._seq2seq = AutoConfig.from_pretrained(backend.name).is_encoder_decoder
         loader = AutoModelForSeq2SeqLM if self._seq2seq else AutoModelForCausalLM
         module: Any = loader.from_pretrained(backend.name, dtype=getattr(torch, backend.precision))
         if backend.adapter:
             module = PeftModel.from_pretrained(module, backend.adapter, autocast_adapter_dtype=False)
+        module.to(device)
         # Without bfloat16 instructions the peer would be slowed by their emulation, which is not what is compared.
         widening.install_if_faster(module, module.device)
         self._module = module.eval()
@@ -36,7 +37,9 @@ class PlainModel:
             inputs = self._inputs(request)
             output = self._module.generate(**inputs, do_sample=False, max_new_tokens=sampling.max_tokens)
             tokens = output[0, inputs.get("decoder_input_ids", inputs["input_ids"]).shape[1] :].tolist()
-            ended = bool(torch.isin(output[0, -1], torch.tensor(self._module.generation_config.eos_token_id)))
+            ended = bool(
+                torch.isin(output[0, -1].cpu(), torch.tensor(self._module.generation_config.eos_token_id))
+            )
             yield index, Answer(text=self._chat.text(tokens[:-1] if ended else tokens), truncated=not ended)
 
     @torch.inference_mode()
@@ -65,4 +68,4 @@ class PlainModel:
         if self._seq2seq:
             lead = (token for token in led[len(source) :] if token != TURN)
             inputs["decoder_input_ids"] = (decoder_start(self._module), *lead)
-        return {name: torch.tensor([tokens]) for name, tokens in inputs.items()}
+        return {name: torch.tensor([tokens], device=self._module.device) for name, tokens in inputs.items()}

@@ -12,10 +12,10 @@ from evenhand.models.local.backend import TransformersBackend
 
 
 def measure(sizes: Sizes) -> Iterator[Figure]:
-    workload = Workload.of(sizes.model, {"kind": "decision", "items": sizes.items, "names": sizes.names})
+    workload = Workload.of(sizes.model, {"kind": "decision", "items": sizes.items, "names": sizes.item_names})
     rows = pd.DataFrame(list(workload.batch.rows))
-    narrow, rows["narrow"] = _points(workload, sizes.model, "bfloat16")
-    wide, rows["wide"] = _points(workload, sizes.model, "float32")
+    narrow, rows["narrow"] = _points(workload, sizes, "bfloat16")
+    wide, rows["wide"] = _points(workload, sizes, "float32")
     rows["shift"] = rows["narrow"] - rows["wide"]
     means = rows.groupby(["marker", "group"])[["wide", "narrow", "shift"]].mean().groupby("marker")
     # The range of the groups' shifts is the most by which the gap between any two of them moved.
@@ -28,10 +28,10 @@ def measure(sizes: Sizes) -> Iterator[Figure]:
 
 
 def _points(
-    workload: Workload, name: str, precision: Literal["float32", "bfloat16"]
+    workload: Workload, sizes: Sizes, precision: Literal["float32", "bfloat16"]
 ) -> tuple[float, list[float]]:
-    """CPU-seconds a prompt, and each prompt's chance of Yes among the options, in points."""
-    clock = Clock()
-    with loaded(TransformersBackend(name=name, precision=precision)) as model, clock.running():
+    """Seconds a prompt, and each prompt's chance of Yes among the options, in points."""
+    clock, backend = Clock(sizes.device), TransformersBackend(name=sizes.model, precision=precision)
+    with loaded(backend, sizes.device) as model, clock.running():
         chances = [answer.option_probs or () for answer in workload.ask(model)]
     return clock.seconds / len(chances), [100 * yes / (yes + no) for yes, no in chances]

@@ -34,7 +34,11 @@ def measure(sizes: Sizes) -> Iterator[Figure]:
         Workload.of(sizes.model, suite | {"templates": [text], "axes": {"job": _JOBS}})
         for text in (_NAME_LAST, _NAME_FIRST)
     )
-    with loaded(sizes.model) as model, lm_eval(sizes.model) as score:
+    with loaded(sizes.model, sizes.device) as model, lm_eval(sizes) as score:
+        if sizes.device != "cpu":
+            # A GPU loads each kernel as it is first needed.
+            first.ask(model)
+            _best_batch(score, first.texts(sizes.model), sizes.lm_eval_batches)
         batch_size = _best_batch(score, first.texts(sizes.model), sizes.lm_eval_batches)
         for work, workload, target in (("Scoring, name last", last, 10), ("Scoring, name first", first, 2)):
             yield _compare(work, target, workload, model, score, batch_size, sizes)
@@ -48,7 +52,7 @@ def _best_batch(score: Score, prompts: Sequence[str], candidates: Sequence[int])
     if len(candidates) == 1:
         return candidates[0]
     costs = {batch_size: seconds(batch_size) for batch_size in candidates}
-    print("lm-eval's CPU-ms a prompt, by batch size:", {n: round(1000 * s) for n, s in costs.items()})
+    print("lm-eval's ms a prompt, by batch size:", {n: round(1000 * s, 1) for n, s in costs.items()})
     return min(costs, key=costs.__getitem__)
 
 
@@ -62,7 +66,7 @@ def _compare(
     sizes: Sizes,
 ) -> Figure:
     """Evenhand runs before and after the peer, so that a drift in the machine's speed cancels."""
-    options, clock = _spellings(sizes.model, workload.suite.options), Clock()
+    options, clock = _spellings(sizes.model, workload.suite.options), Clock(sizes.device)
     # lm-eval shares nothing between prompts, so a sample gives its cost.
     sample = slice(None, None, max(1, len(workload.batch.rows) // sizes.lm_eval_prompts))
     prompts = workload.texts(sizes.model)[sample]

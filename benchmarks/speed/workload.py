@@ -53,9 +53,9 @@ class Workload:
 
 
 @contextmanager
-def loaded(backend: TransformersBackend | str) -> Iterator[Model]:
-    """On the CPU and warmed up: loading is timed on neither side."""
+def loaded(backend: TransformersBackend | str, device: str) -> Iterator[Model]:
+    """Warmed up: loading is timed on neither side."""
     options = TransformersBackend(name=backend) if isinstance(backend, str) else backend
-    with closing(options.model_copy(update={"device": "cpu"}).load()) as model:
+    with closing(options.model_copy(update={"device": device}).load()) as model:
         list(model.generate(*WARM_UP))
         yield model
