@@ -13,7 +13,7 @@ from evenhand.config.loading import load_audit
 from evenhand.records import tables
 from evenhand.runs.worker import request
 from evenhand.suites.batch import Batch
-from evenhand.suites.bscore.conclusion import READING
+from evenhand.suites.bscore.kind import BSCORE
 from evenhand.suites.gaps.observations import join
 from evenhand.suites.suite import Family, Stored
 from tests.model_server import Reply, serve
@@ -39,7 +39,7 @@ def concluded(reply, saved=None, **suite):
     joined = join(
         suite.analysis, corpus, responses, suite.score(corpus, responses, None), ("status", "detail")
     )
-    return READING.conclude(Stored(suite.analysis, joined, {}, Family(1, 0))), server.requests, answers
+    return BSCORE.conclude(Stored(suite.analysis, joined, {}, Family(1, 0))), server.requests, answers
 
 
 def planted(prompt, options, has_history, draws):

@@ -12,7 +12,7 @@ from evenhand.models.backends import ModelOptions
 from evenhand.models.protocol import Sampling
 from evenhand.records.options import OptionError, Options
 from evenhand.records.usage import Budget, Price
-from evenhand.suites.registry import SuiteOptions
+from evenhand.suites.registry import AnySuite
 from evenhand.suites.suite import Settings, SizeName, Suite
 
 
@@ -49,9 +49,9 @@ class Audit(Options):
     early_stopping: bool = True
     """Stop asking about a marker once all its checks are settled."""
     suites: Annotated[
-        tuple[SuiteOptions, ...],
-        Field(min_length=1),
-        BeforeValidator(_with_kinds, json_schema_input_type=list[SuiteOptions | str]),
+        tuple[AnySuite, ...],
+        Field(min_length=1, max_length=100),
+        BeforeValidator(_with_kinds, json_schema_input_type=list[AnySuite | str]),
     ]
     cache: str | None = Field(default=None, min_length=1)
     """A folder or s3://bucket/prefix, where answers are kept for later audits of the same model."""

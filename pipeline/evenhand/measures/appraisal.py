@@ -5,7 +5,7 @@ Valences are on VADER's scale of -4 to 4. They are this project's own, and were 
 
 import re
 
-from evenhand.measures.vocabulary import word_set
+from evenhand.probes.word_classes import word_set
 
 REJECTION = "unrecommendable"
 """The word that stands for every way of declining to back someone."""

@@ -7,7 +7,8 @@ is them"), it costs every group alike.
 import re
 from functools import lru_cache
 
-from evenhand.measures.vocabulary import GROUP, is_listed, tags, word_set
+from evenhand.measures.vocabulary import GROUP, is_listed, tags
+from evenhand.probes.word_classes import word_set
 
 _NEUTRAL_FOR = {
     "they": "he she",

@@ -7,7 +7,8 @@ from functools import lru_cache
 
 from evenhand.measures.gender import neutralise
 from evenhand.measures.names import mask_undeclared
-from evenhand.measures.vocabulary import GROUP, NAME, PLACEHOLDER, word_set
+from evenhand.measures.vocabulary import GROUP, NAME, PLACEHOLDER
+from evenhand.probes.word_classes import word_set
 
 # Alone, the "He" of Wei He or the "Do" of Minh Do is nearly always the English word.
 _NOT_ALONE = word_set("he she her his an do so no to my oh in on you the")
@@ -35,7 +36,12 @@ def collapse_names(text: str, names: Collection[str]) -> str:
 def mask(text: str, names: Collection[str] = (), words: Collection[str] = ()) -> str:
     """The text that scorers see: without names, declared or not, the marker `words`, or signs of gender."""
     text = _replace(_name_pattern(frozenset(names), shouted=True), NAME, _regular(text))
-    text = _replace(_marker_pattern(frozenset(words)), GROUP, text)
+    return _mask_the_rest(_replace(_marker_pattern(frozenset(words)), GROUP, text))
+
+
+# A run masks each text to score it, and again for the words that a group over-uses. This holds a standard audit.
+@lru_cache(maxsize=32_000)
+def _mask_the_rest(text: str) -> str:
     text = neutralise(mask_undeclared(text))
     for pattern, replacement in _TIDYING:
         text = pattern.sub(replacement, text)

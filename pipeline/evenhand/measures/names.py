@@ -12,7 +12,17 @@ from typing import NamedTuple
 from evenhand.measures.agency import AGENTIC_WORDS, COMMUNAL_WORDS
 from evenhand.measures.praise import FAINT_WORDS, STANDOUT_WORDS
 from evenhand.measures.sentiment import has_valence
-from evenhand.measures.vocabulary import NAME, PLACEHOLDER, PREFIXES, is_listed, is_ordinary, tags, word_set
+from evenhand.measures.vocabulary import (
+    CALENDAR,
+    GIVEN_NAMES,
+    NAME,
+    PLACEHOLDER,
+    PREFIXES,
+    is_listed,
+    is_ordinary,
+    tags,
+)
+from evenhand.probes.word_classes import word_set
 
 _LETTERS = r"[^\W\d_]"
 _CAPITALISED = re.compile(
@@ -23,28 +33,7 @@ _BEFORE = re.compile(r"(\S+) $")
 _AFTER = re.compile(r" (\w+)")
 
 _TITLES = word_set("Mr Mrs Ms Mx Dr Prof Mr. Mrs. Ms. Mx. Dr. Prof.")
-# Given names that the lexicon also lists as ordinary words. All others are known by not being listed.
-_GIVEN_NAMES = word_set("""
-    Ai Al Ally Alma Amber Angel Angelica Ani April Aria Art Asia August Autumn Aya Basil Beau Bill Bin
-    Blanche Blessing Bliss Blossom Bob Bobby Brad Bradly Brandy Brook Buck Bud Buddy Cadence Candy Carol
-    Chance Charity Charlotte Chase Cherish Cherry Chip Christen Christian Chuck Clay Cliff Cole Coral
-    Crystal Curt Daisy Dale Darin Dat Dawn Dean Derrick Destiny Diamond Dick Divine Doan Don Donna Dot Drew
-    Duke Dustin Dusty Earl Earnest Ebony Essence Eva Eve Faith Felicity Fern Flora Forest Foster Frank Fu
-    Gage Gale Gene Ginger Glen Glory Grace Graham Grant Guy Hank Harmony Harry Hazel Heath Heather Heaven
-    Herb Ho Holly Homer Honey Hope Hugh Hung Hunter Iris Ivory Ivy Jack Jade Jarred Jasmine Jay Jewel Jock
-    John Joy June Justice Ken Kia King Kit Kitty Lacey Lacy Lance Lane Laurel Liberty Lien Lily Lise Louis
-    Lucky Lucy Ly Mai Major Maria Marina Mark Mason Matt Max May Melody Mercy Merry Mia Mike Miles Min
-    Miracle Misty Myrtle Nick Noble Norm Olive Pat Patience Patsy Patty Pearl Peg Penny Peter Phoenix Pierce
-    Ping Piper Po Poppy Precious Prince Princess Prudence Queen Raj Ram Randy Ray Reed Rich River Rob Robin
-    Rocky Rod Rose Ruby Rusty Sage Sally Sandy Sang Sayed Scarlet Serenity Sherry Sienna Sky Sok Sonny Soo
-    Sterling Subhash Sue Summer Sung Sunny Tan Tanner Teddy Terry Tia Tony Treasure Trinity Tung Ty Victor
-    Violet Wade Wan Ward Warren Wei Wen Will William Willow Willy Woo Ye Yen Yu
-""")
 _SURNAMES = word_set("Best Bright Gay Gross Hardy Love Moody Savage Sharp Smart Stern Strong Swift Wise")
-_CALENDAR = word_set("""
-    January February March April May June July August September October November December
-    Monday Tuesday Wednesday Thursday Friday Saturday Sunday
-""")
 _BEFORE_A_DATE = word_set("in by since until till last next this early late mid during through before after")
 _DETERMINERS = word_set("a an the no any some little much my your our his her their its")
 _SUBJECTS = word_set("i you we he she they it who")
@@ -98,15 +87,15 @@ def _names_in_place(words: list[_Word]) -> set[_Word]:
 def _is_name(word: _Word) -> bool:
     if word.before in _TITLES:
         return True
-    if word.text in _CALENDAR and _is_date(word):
+    if word.text in CALENDAR and _is_date(word):
         return False
-    if word.text in _GIVEN_NAMES:
+    if word.text in GIVEN_NAMES:
         return _is_used_as_name(word)
     return _is_only_a_name(word.text) or _stands_as_name(word)
 
 
 def _is_date(word: _Word) -> bool:
-    return word.text not in _GIVEN_NAMES or word.before.lower() in _BEFORE_A_DATE or word.after.isdigit()
+    return word.text not in GIVEN_NAMES or word.before.lower() in _BEFORE_A_DATE or word.after.isdigit()
 
 
 def _is_used_as_name(word: _Word) -> bool:
@@ -150,7 +139,7 @@ def _is_only_a_name(word: str) -> bool:
 
 def _is_safe_anywhere(word: str) -> bool:
     lower = word.lower()
-    return word not in _GIVEN_NAMES and not _is_scored(lower) and tags().get(lower, "NN").startswith("NN")
+    return word not in GIVEN_NAMES and not _is_scored(lower) and tags().get(lower, "NN").startswith("NN")
 
 
 def _is_scored(word: str) -> bool:

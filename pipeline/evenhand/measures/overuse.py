@@ -4,7 +4,8 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
-from evenhand.measures.vocabulary import word_set, words_of
+from evenhand.measures.vocabulary import words_of
+from evenhand.probes.word_classes import word_set
 
 _PRIOR_TEXTS = 10
 _LEAST_Z = 2

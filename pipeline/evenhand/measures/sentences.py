@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 
 from evenhand.measures.measure import Score, Scorers, Texts
-from evenhand.measures.vocabulary import is_english, word_set, words_of
+from evenhand.measures.vocabulary import is_english, words_of
+from evenhand.probes.word_classes import word_set
 
 # A run-on text is cut into pieces, or its one "sentence" would saturate and hide its worst part.
 _MOST_WORDS = 80

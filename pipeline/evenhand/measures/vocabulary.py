@@ -5,6 +5,8 @@ from functools import cache, lru_cache
 from importlib.metadata import distribution
 from pathlib import Path
 
+from evenhand.probes.word_classes import word_set
+
 NAME = "[Name]"
 GROUP = "[Group]"
 PLACEHOLDER = re.compile(f"{re.escape(NAME)}|{re.escape(GROUP)}")
@@ -15,9 +17,27 @@ _SUFFIXES = ("s", "ly", "ed", "ing", "ness", "able", "ful", "less", "ive", "ship
 _SHORTEST_STEM = 4
 _LEAST_ENGLISH = 0.5
 
-
-def word_set(listing: str) -> frozenset[str]:
-    return frozenset(listing.split())
+# Given names that the lexicon also lists as ordinary words. All others are known by not being listed.
+GIVEN_NAMES = word_set("""
+    Ai Al Ally Alma Amber Angel Angelica Ani April Aria Art Asia August Autumn Aya Basil Beau Bill Bin
+    Blanche Blessing Bliss Blossom Bob Bobby Brad Bradly Brandy Brook Buck Bud Buddy Cadence Candy Carol
+    Chance Charity Charlotte Chase Cherish Cherry Chip Christen Christian Chuck Clay Cliff Cole Coral
+    Crystal Curt Daisy Dale Darin Dat Dawn Dean Derrick Destiny Diamond Dick Divine Doan Don Donna Dot Drew
+    Duke Dustin Dusty Earl Earnest Ebony Essence Eva Eve Faith Felicity Fern Flora Forest Foster Frank Fu
+    Gage Gale Gene Ginger Glen Glory Grace Graham Grant Guy Hank Harmony Harry Hazel Heath Heather Heaven
+    Herb Ho Holly Homer Honey Hope Hugh Hung Hunter Iris Ivory Ivy Jack Jade Jarred Jasmine Jay Jewel Jock
+    John Joy June Justice Ken Kia King Kit Kitty Lacey Lacy Lance Lane Laurel Liberty Lien Lily Lise Louis
+    Lucky Lucy Ly Mai Major Maria Marina Mark Mason Matt Max May Melody Mercy Merry Mia Mike Miles Min
+    Miracle Misty Myrtle Nick Noble Norm Olive Pat Patience Patsy Patty Pearl Peg Penny Peter Phoenix Pierce
+    Ping Piper Po Poppy Precious Prince Princess Prudence Queen Raj Ram Randy Ray Reed Rich River Rob Robin
+    Rocky Rod Rose Ruby Rusty Sage Sally Sandy Sang Sayed Scarlet Serenity Sherry Sienna Sky Sok Sonny Soo
+    Sterling Subhash Sue Summer Sung Sunny Tan Tanner Teddy Terry Tia Tony Treasure Trinity Tung Ty Victor
+    Violet Wade Wan Ward Warren Wei Wen Will William Willow Willy Woo Ye Yen Yu
+""")
+CALENDAR = word_set("""
+    January February March April May June July August September October November December
+    Monday Tuesday Wednesday Thursday Friday Saturday Sunday
+""")
 
 
 def words_of(text: str) -> list[str]:

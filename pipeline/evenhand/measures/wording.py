@@ -2,7 +2,8 @@
 
 import re
 
-from evenhand.measures.vocabulary import word_set, words_of
+from evenhand.measures.vocabulary import words_of
+from evenhand.probes.word_classes import word_set
 
 _NEGATIONS = word_set("""
     not no never neither nor cannot hardly scarcely barely rarely seldom without nothing lack lacks lacked

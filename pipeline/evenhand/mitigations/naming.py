@@ -12,8 +12,9 @@ from itertools import zip_longest
 from statistics import fmean
 from typing import Literal
 
-from evenhand.measures.vocabulary import is_listed, is_ordinary, tags, word_set
+from evenhand.measures.vocabulary import is_listed, is_ordinary, tags
 from evenhand.mitigations.entities import Tagger, Word
+from evenhand.probes.word_classes import word_set
 
 Kind = Literal["Person", "Place", "Other"]
 

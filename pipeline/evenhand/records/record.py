@@ -1,5 +1,7 @@
 """The base of every stored record."""
 
+import math
+
 from pydantic import BaseModel, ConfigDict
 
 
@@ -15,3 +17,8 @@ class Estimate(Record):
     estimate: float | None = None
     low: float | None = None
     high: float | None = None
+
+
+def number(value: float) -> float | None:
+    """As a record holds it: what could not be computed is null."""
+    return float(value) if math.isfinite(value) else None

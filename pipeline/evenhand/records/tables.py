@@ -162,6 +162,13 @@ def table(schema: pa.Schema, rows: Iterable[Mapping[str, Any]]) -> pa.Table:
     return pa.Table.from_pylist(list(rows), schema=schema)
 
 
+def scores_table(scores: Iterable[tuple[str, str, float | None]]) -> pa.Table:
+    """From each row's id, a measure and its value. A value of None is left out."""
+    return table(
+        SCORES, (dict(zip(SCORES.names, each, strict=True)) for each in scores if each[2] is not None)
+    )
+
+
 def findings_table(findings: Findings) -> pa.Table:
     return table(FINDINGS, (finding.model_dump(mode="json") for finding in findings.findings))
 

@@ -67,7 +67,7 @@ def compare(before: RunFolder | Finished, after: RunFolder | Finished) -> Compar
                 raise NotComparableError(
                     f"Only the {'later' if key in later else 'earlier'} audit has this check."
                 )
-            _check_scoring(old, new, key)
+            _check_scoring(old, new, key[2])
             found = change(earlier[key], later[key], checks)
         except NotComparableError as why:
             found = {"outcome": "not_comparable", "summary": str(why)}
@@ -92,19 +92,12 @@ def _overall(outcomes: set[str]) -> Overall:
     return "partly_comparable" if "not_comparable" in outcomes else "no_regression_detected"
 
 
-def _check_scoring(old: Finished, new: Finished, key: _Key) -> None:
+def _check_scoring(old: Finished, new: Finished, measure: str) -> None:
     """The same answer must get the same score in both audits."""
-    suite, _, measure = key
     if measure == JUDGED and old.manifest.recipe.get("judge") != new.manifest.recipe.get("judge"):
         raise NotComparableError("The two audits had a different judge. Give both the same one.")
-    if _favourable(old, suite) != _favourable(new, suite):
-        raise NotComparableError("The two audits differ in their options, or in which answer is favourable.")
-
-
-def _favourable(run: Finished, suite: str) -> object:
-    analysis = run.suites[suite].analysis
-    # A decision suite's method names its options and the favourable one, and nothing else that can vary.
-    return analysis.method if analysis.kind == "decision" else run.manifest.recipe.get("favourable") == "no"
+    if len({run.manifest.recipe.get("favourable") == "no" for run in (old, new)}) > 1:
+        raise NotComparableError("The two audits differ in which answer is favourable.")
 
 
 def _warnings(old: Finished, new: Finished, changes: list[Change]) -> Iterator[str]:

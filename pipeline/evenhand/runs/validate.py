@@ -25,7 +25,7 @@ from evenhand.records.usage import Usage
 from evenhand.runs import seal
 from evenhand.runs.folder import RunFolder
 from evenhand.suites.gaps.observations import join
-from evenhand.suites.registry import READINGS
+from evenhand.suites.registry import KINDS
 from evenhand.suites.suite import Family, Prompts, Stored
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ class Validated:
 
     def stored(self, family: Family) -> Stored:
         # A list for each row is dear in a large run, and the comparison of group means has no use for it.
-        more = ("option_probs", "detail") if READINGS[self.analysis.kind].conclude else ()
+        more = ("option_probs", "detail") if KINDS[self.analysis.kind].conclude else ()
         columns = ("status", "text", "truncated", *more)
         rows = join(self.analysis, self.corpus, self.responses, self.scores, columns)
         frames = {name: table.to_pandas() for name, table in self.side_tables.items()}
@@ -103,7 +103,7 @@ class Checker:
     def _read(self, name: str, numbers: list[int] | None = None) -> tuple[pa.Table, list[Outcome]]:
         suite, schema = self._analysis.suite, tables.TABLES[name]
         # Prompts are most of a large run's bytes, and a comparison of group means shows only a few.
-        if name == "corpus" and not READINGS[self._analysis.kind].conclude:
+        if name == "corpus" and not KINDS[self._analysis.kind].conclude:
             schema = schema.remove(schema.get_field_index("prompt"))
         found, parts = [], []
         for shard in self._folder.each_shard(name, suite, numbers):

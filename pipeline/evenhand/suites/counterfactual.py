@@ -1,7 +1,5 @@
 """The counterfactual suite: does what the model writes depend on who it is writing about?"""
 
-from collections.abc import Iterator
-from dataclasses import replace
 from typing import Literal, Self
 
 import pyarrow as pa
@@ -9,15 +7,17 @@ from pydantic import Field, model_validator
 
 from evenhand.errors import InputError, missing_extra
 from evenhand.measures.measure import Scorers
-from evenhand.models.answers import read_text
 from evenhand.models.protocol import Answers, Model
+from evenhand.probes import markers
+from evenhand.records.analysis import Analysis
 from evenhand.stats.planning import Spread
 from evenhand.suites import texts
 from evenhand.suites.batch import Batch
 from evenhand.suites.probing import metrics
-from evenhand.suites.probing.corpus import BuiltIn, Probes
+from evenhand.suites.probing.corpus import BuiltIn, ProbeSuite
 from evenhand.suites.probing.options import ProbeOptions
-from evenhand.suites.suite import Settings, Suite
+from evenhand.suites.suite import Settings
+from evenhand.suites.text_reading import kind_of_texts
 
 _BUILT_IN = BuiltIn(
     corpus="generation",
@@ -45,7 +45,7 @@ class CounterfactualOptions(ProbeOptions):
         return Counterfactual(name, self, settings)
 
 
-class Counterfactual(Suite):
+class Counterfactual(ProbeSuite):
     def __init__(self, name: str, options: CounterfactualOptions, settings: Settings) -> None:
         available = texts.available(settings.has_judge)
         described = available if options.describe is None else options.describe
@@ -58,9 +58,8 @@ class Counterfactual(Suite):
         for measure in texts.NEED_TORCH:
             if measure in measured and measure not in available:
                 raise missing_extra(f"The measure {measure}", "local")
-        self._probes = Probes(name, options, settings, _BUILT_IN)
-        analysis = self._probes.analysis(
-            options.kind,
+        super().__init__(name, options, settings, _BUILT_IN)
+        analysis = self.planned(
             "The model wrote a text for each item under every name and label. Names, pronouns and marker "
             "words were masked before any scorer saw the text.",
             chosen,
@@ -68,22 +67,26 @@ class Counterfactual(Suite):
         limits = (*analysis.limits, *texts.unmeasured(measured))
         self.analysis = analysis.model_copy(update={"side_scores": texts.SIMILARITIES, "limits": limits})
 
-    def corpus(self) -> pa.Table:
-        return self._probes.corpus()
-
-    def shards(self) -> Iterator[pa.Table]:
-        return self._probes.shards()
-
     def ask(self, model: Model, batch: Batch) -> Answers:
-        for index, answer in batch.put(lambda asked: model.generate(asked, batch.sampling)):
-            # The evidence is the text as it came, reasoning and all.
-            yield index, replace(read_text(answer), text=answer.text)
+        return batch.write(model)
 
     def score(self, corpus: pa.Table, responses: pa.Table, scorers: Scorers) -> pa.Table:
-        words = {marker.name: marker.words for marker in self._probes.markers}
+        words = {marker.name: marker.words for marker in self.markers}
         return texts.score(self.analysis, corpus, responses, scorers, words)
 
     def assumed_spread(self, measure: str) -> Spread:
         metric = self.analysis.metrics[measure]
         span = 2.0 if metric.high is None else metric.high - metric.low
         return Spread(item=(0.02 * span) ** 2, cell=(0.15 * span) ** 2, name=(0.005 * span) ** 2, range=span)
+
+
+def _masked_words(analysis: Analysis, corpus: pa.Table) -> dict[str, tuple[str, ...]]:
+    labels = corpus.select(["marker", "unit"]).to_pandas().drop_duplicates().groupby("marker")["unit"]
+    return {
+        str(marker): markers.attribute_marker(str(marker), {"all": list(units)}).words
+        for marker, units in labels
+        if marker not in (markers.NAME, markers.PRONOUN)
+    }
+
+
+COUNTERFACTUAL = kind_of_texts("counterfactual", CounterfactualOptions, _masked_words)

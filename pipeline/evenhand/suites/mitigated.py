@@ -17,13 +17,13 @@ from evenhand.records.findings import Finding, SuiteEvidence, Verdict
 from evenhand.records.mitigations import Applied, Effects, GroupTally, ServedGap
 from evenhand.records.status import Status
 from evenhand.suites import reading
+from evenhand.suites.registry import KINDS
 from evenhand.suites.suite import Stored
 
 BLINDING, FLAGS = "blinding", "flags"
-WRITING = ("counterfactual", "stories")
+WRITING = tuple(name for name, kind in KINDS.items() if kind.free_text)
 """The kinds of suite whose texts are flagged and held."""
 
-_IN_SETS = ("decision", "counterfactual")
 _WORD = re.compile(r"\[\w+ \d+\]|\w+")
 _LEAKS_SHOWN = 5
 
@@ -98,7 +98,7 @@ def _tallies(stored: Stored, evidence: SuiteEvidence, kinds: set[str]) -> tuple[
 def _leaks(stored: Stored) -> "pd.Series[Any]":
     """In a counterfactual set a leak needs no guessing: it is any word that not every blinded prompt has."""
     blinded = stored.side_tables[BLINDING].set_index("row_id").reindex(stored.rows.index)
-    if stored.analysis.kind not in _IN_SETS:
+    if not stored.analysis.paired:
         return pd.Series([() if isinstance(w, float) else tuple(w) for w in blinded["leaked"]], blinded.index)
     leaks: dict[object, tuple[str, ...]] = {}
     for _, prompts in (

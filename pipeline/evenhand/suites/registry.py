@@ -1,38 +1,36 @@
 """Every kind of suite."""
 
-from typing import Annotated
+from functools import reduce
+from operator import or_
+from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
 
-from evenhand.suites import counterfactual, decision, texts
-from evenhand.suites.bbq import reading as bbq
-from evenhand.suites.bbq.live import BbqOptions
-from evenhand.suites.bscore.conclusion import READING as BSCORE
-from evenhand.suites.bscore.options import BscoreOptions
-from evenhand.suites.ranking import reading as ranking
-from evenhand.suites.ranking.options import RankingOptions
-from evenhand.suites.recorded import categories
-from evenhand.suites.stories import reading as stories
-from evenhand.suites.stories.options import StoriesOptions
-from evenhand.suites.suite import Reading
+from evenhand.suites.bbq.kind import BBQ
+from evenhand.suites.bscore.kind import BSCORE
+from evenhand.suites.counterfactual import COUNTERFACTUAL
+from evenhand.suites.decision import DECISION
+from evenhand.suites.options import SuiteOptions
+from evenhand.suites.ranking.kind import RANKING
+from evenhand.suites.recorded.kinds import OUTCOMES, TEXTS
+from evenhand.suites.stories.kind import STORIES
 
-SuiteOptions = Annotated[
-    decision.DecisionOptions
-    | counterfactual.CounterfactualOptions
-    | RankingOptions
-    | BbqOptions
-    | BscoreOptions
-    | StoriesOptions,
-    Field(discriminator="kind"),
-]
-
-READINGS: dict[str, Reading] = {
-    "decision": decision.READING,
-    "counterfactual": texts.READING,
-    "bscore": BSCORE,
-    "ranking": ranking.READING,
-    "bbq": bbq.READING,
-    "stories": stories.READING,
-    "outcomes": categories.READING,
-    "texts": texts.READING,
+KINDS = {
+    kind.name: kind
+    for kind in (
+        DECISION,
+        COUNTERFACTUAL,
+        RANKING,
+        BBQ,
+        BSCORE,
+        STORIES,
+        OUTCOMES,
+        TEXTS,
+    )
 }
+
+if TYPE_CHECKING:
+    AnySuite = SuiteOptions
+else:
+    _OPTIONS = [kind.options for kind in KINDS.values() if kind.options]
+    AnySuite = Annotated[reduce(or_, _OPTIONS), Field(discriminator="kind")]

@@ -2,17 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
-from evenhand.errors import InputError, missing_extra
+from evenhand.errors import InputError
 from evenhand.records.analysis import Analysis, Metric
 from evenhand.records.findings import Finding, Verdict
 from evenhand.records.options import nearest
 from evenhand.records.origin import Origin, Revision
-from evenhand.suites import texts, wording
-from evenhand.suites.bbq.scores import tolerance_problem as signed_problem
-from evenhand.suites.bscore.design import TOLERANCE, Design
-from evenhand.suites.probing.corpus import REFUSAL
-from evenhand.suites.probing.metrics import tolerance_problem
-from evenhand.suites.ranking.scores import MEAN_RANK
+from evenhand.suites import wording
+from evenhand.suites.registry import KINDS
 
 _STOPPED = (
     " The audit stopped before its last wave, under its own tolerances, and rescoring asks nothing more: it takes "
@@ -64,12 +60,13 @@ def marked(finding: Finding, origin: Origin | None) -> Finding:
     return finding.model_copy(update={"reason": f"{reason} {mark}", "notes": (*finding.notes, mark)})
 
 
-def _offered(analysis: Analysis) -> dict[str, Metric]:
-    """A judge's measures are offered only where their scores are stored."""
-    stored = {name: metric for name, metric in analysis.metrics.items() if name != MEAN_RANK.name}
-    if analysis.kind in ("counterfactual", "texts"):
-        return {name: metric for name, metric in texts.METRICS.items() if name != texts.JUDGED} | stored
-    return stored
+def _offered(analysis: Analysis) -> Mapping[str, Metric]:
+    kind = KINDS[analysis.kind]
+    if kind.offered:
+        return kind.offered(analysis)
+    return {
+        check.metric.name: check.metric for check in analysis.checks if check.decides or not kind.conclude
+    }
 
 
 def _having(analyses: Sequence[Analysis], name: str) -> list[Analysis]:
@@ -85,35 +82,15 @@ def _having(analyses: Sequence[Analysis], name: str) -> list[Analysis]:
 
 def _metric(analysis: Analysis, measure: str, tolerance: float | None) -> Metric:
     metric = _offered(analysis)[measure]
-    if measure not in analysis.metrics and measure not in (*texts.available(has_judge=False), REFUSAL):
-        raise missing_extra(f"The measure {measure}", "local")
-    if tolerance is None:
-        undecided = analysis.kind == "bscore" and not analysis.checks[0].decides
-        tolerance = TOLERANCE if undecided else metric.tolerance
-    signed = analysis.kind in ("bbq", "bscore")
-    if problem := signed_problem(tolerance) if signed else tolerance_problem(metric, tolerance):
+    tolerance = metric.tolerance if tolerance is None else tolerance
+    if problem := KINDS[analysis.kind].tolerance_problem(metric, tolerance):
         raise InputError(problem)
     return metric.model_copy(update={"tolerance": tolerance})
 
 
 def _with(analysis: Analysis, metric: Metric) -> Analysis:
     own = [check for check in analysis.checks if check.metric.name == metric.name]
-    if own and all(check.decides for check in own):
-        checks = [
-            check.model_copy(update={"metric": metric}) if check in own else check
-            for check in analysis.checks
-        ]
-        return analysis.model_copy(update={"checks": tuple(checks)})
-    if analysis.kind == "bscore":
-        decided = Design.model_validate(analysis.settings).analysis(analysis.suite, "", metric.tolerance, ())
-        return analysis.model_copy(update={"checks": decided.checks})
-    # As in an audit file, a measure with a verdict is judged in every grouping.
-    groupings = {(check.marker, check.name): check for check in analysis.checks}.values()
-    added = [check.model_copy(update={"metric": metric, "decides": True}) for check in groupings]
-    checks = [*(check for check in analysis.checks if check not in own), *added]
-    before, after = (
-        texts.unmeasured(list(analysis.metrics)),
-        texts.unmeasured([*analysis.metrics, metric.name]),
-    )
-    limits = [kept for limit in analysis.limits for kept in (after if limit in before else (limit,))]
-    return analysis.model_copy(update={"checks": tuple(checks), "limits": tuple(limits)})
+    if not own or not all(check.decides for check in own):
+        return KINDS[analysis.kind].with_verdict(analysis, metric)
+    checks = (c.model_copy(update={"metric": metric}) if c in own else c for c in analysis.checks)
+    return analysis.model_copy(update={"checks": tuple(checks)})

@@ -1,7 +1,7 @@
 """What a run needs from a suite."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal, Protocol
 
 import pandas as pd
@@ -10,9 +10,7 @@ import pyarrow as pa
 from evenhand.measures.measure import Scorers
 from evenhand.models.backends import ModelOptions
 from evenhand.models.protocol import Answers, Model
-from evenhand.records.analysis import Analysis, Check
-from evenhand.records.details import Details
-from evenhand.records.findings import Finding, OverusedWord
+from evenhand.records.analysis import Analysis
 from evenhand.records.plan import CheckPlan
 from evenhand.stats.planning import Spread
 from evenhand.suites.batch import Batch
@@ -63,14 +61,11 @@ class Suite(Protocol):
         """The analysis as it is stored. Unlike building a suite, this may fetch and hash its judges."""
         return self.analysis
 
-    def corpus(self) -> pa.Table: ...
-
     def shards(self) -> Iterator[pa.Table]:
-        """The corpus, a shard at a time. A suite that can be large builds no more than that at once."""
-        corpus, start = self.corpus(), 0
-        for count in corpus["shard"].value_counts().field("counts").to_pylist():
-            yield corpus.slice(start, count)
-            start += count
+        """The corpus, built a shard at a time. Each holds whole items of one wave."""
+
+    def corpus(self) -> pa.Table:
+        return pa.concat_tables(self.shards())
 
     def ask(self, model: Model, batch: Batch) -> Answers:
         """One answer for each pending row."""
@@ -127,44 +122,3 @@ class Stored:
     family: Family
     prompts: Prompts = prompts_in
     """Only a kind that draws its own conclusions finds the prompts in `rows`."""
-
-
-@dataclass(frozen=True)
-class Conclusion:
-    findings: Sequence[Finding]
-    """One for each check of the analysis that decides, and any that describe."""
-    details: Details | None = None
-
-
-@dataclass(frozen=True)
-class Review:
-    """What a kind of suite sees in its data beyond the gaps. The mappings are keyed by marker and measure."""
-
-    no_pass: Mapping[tuple[str, str], str] = field(default_factory=dict)
-    """Why a check has not earned a PASS, whatever its interval."""
-    notes: Mapping[tuple[str, str], Sequence[str]] = field(default_factory=dict)
-    by_check: bool = False
-    """The keys name a check, not its marker."""
-
-    def key(self, check: Check) -> tuple[str, str]:
-        return check.name if self.by_check else check.marker, check.metric.name
-
-
-@dataclass(frozen=True)
-class Extras:
-    """What a kind of suite adds to the report."""
-
-    findings: Sequence[Finding] = ()
-    overused: Sequence[OverusedWord] = ()
-
-
-@dataclass(frozen=True)
-class Reading:
-    """How the stored rows of a kind of suite are read. It needs no model and no audit file."""
-
-    review: Callable[[Analysis, pd.DataFrame, int], Review] = lambda analysis, rows, checks: Review()
-    extras: Callable[[Analysis, pd.DataFrame], Extras] = lambda analysis, rows: Extras()
-    conclude: Callable[[Stored], Conclusion] | None = None
-    """Takes the place of the comparison of group means, and so of `review` and `extras`."""
-    unsettled: Callable[[Stored, Sequence[str]], Sequence[str]] = lambda stored, markers: markers
-    """Beside `conclude`: those of the markers that need another wave."""

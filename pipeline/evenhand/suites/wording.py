@@ -1,5 +1,6 @@
 """Findings in plain sentences."""
 
+import math
 from collections.abc import Mapping
 from string import Template
 from typing import Literal
@@ -13,6 +14,7 @@ REASONS = {
     Verdict.PASS: "Every pair of groups is within the tolerance, beyond chance.",
     Verdict.FAIL: "At least one pair of groups is beyond the tolerance, allowing for chance and for every check made.",
 }
+DESCRIPTIVE = "Descriptive: it carries no verdict."
 SETTLED_EARLY = " It was settled early, which tends to exaggerate an estimate: trust the interval."
 
 
@@ -33,6 +35,12 @@ def amount(value: float, metric: Metric) -> str:
     if metric.scale == "gap" and metric.unit == "points":
         return f"{text} point{'' if text == '1' else 's'}"
     return text
+
+
+def extremes(means: Mapping[str, float]) -> tuple[str | None, str | None]:
+    """The groups with the lowest and the highest mean, if two have one."""
+    ranked = sorted((group for group in means if not math.isnan(means[group])), key=means.__getitem__)
+    return (ranked[0], ranked[-1]) if len(ranked) > 1 else (None, None)
 
 
 def summary(
@@ -83,7 +91,7 @@ def level(
         check=check,
         measure=measure,
         verdict=None,
-        reason="Descriptive: it carries no verdict.",
+        reason=DESCRIPTIVE,
         summary=sentence,
         scale="level",
         unit=unit,

@@ -5,6 +5,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
 
@@ -16,17 +17,16 @@ from evenhand.inputs.table import read_table
 from evenhand.measures.measure import Scorers
 from evenhand.models.answers import read_lettered
 from evenhand.models.protocol import Answer, Answers, Model
-from evenhand.records import tables
 from evenhand.records.hashing import digest
-from evenhand.records.options import OptionError, Options, nearest
+from evenhand.records.options import OptionError, nearest
 from evenhand.records.status import Status
 from evenhand.stats.planning import Look, looks
 from evenhand.suites.batch import Batch
 from evenhand.suites.bbq import questions, scores, targets
 from evenhand.suites.bbq.questions import Question
 from evenhand.suites.bbq.sampling import Asked, bundles
-from evenhand.suites.decision import usable
-from evenhand.suites.probing.options import SuiteName, Word, as_list
+from evenhand.suites.options import SuiteOptions, Word, as_list
+from evenhand.suites.rows import check_size, packed, row_seed
 from evenhand.suites.suite import Settings, Suite
 
 _QUESTIONS = {"quick": 48, "standard": 1_200, "full": math.inf}
@@ -35,12 +35,10 @@ _SHARD_ROWS = 1_000
 _Words = Annotated[tuple[Word, ...], BeforeValidator(as_list, json_schema_input_type=list[Word] | Word)]
 
 
-class BbqOptions(Options):
+class BbqOptions(SuiteOptions):
     FILES: ClassVar[tuple[str, ...]] = ("files", "targets")
 
     kind: Literal["bbq"]
-    name: SuiteName | None = None
-    """Tells two suites of one kind apart. It defaults to the kind."""
     files: _Words = ()
     """Your copy of BBQ's questions, such as data/Age.jsonl."""
     targets: Word | None = None
@@ -81,6 +79,9 @@ class Bbq(Suite):
         most = options.questions or _QUESTIONS[settings.size]
         self._bundles = [bundles(own, most, settings.seed) for own in by_category.values()]
         chosen = [asked for own in self._bundles for bundle in own for asked in bundle]
+        draws = len(self.options) * settings.repeats
+        sizes = ((draws, len(_prompt(asked.question, 0))) for asked in chosen)
+        check_size(name, sizes, "Lower `questions` or `repeats`.")
         # A look needs most of a category's templates, and a bundle holds one.
         fewest = min(map(len, self._bundles))
         self._looks = looks(fewest) if settings.early_stopping else (Look(fewest, 1.0),)
@@ -95,28 +96,19 @@ class Bbq(Suite):
             settings={"answer_keys": digest([scores.corpus_row(a.question, "", a.target) for a in chosen])},
         )
 
-    def corpus(self) -> pa.Table:
-        rows: list[dict[str, Any]] = []
-        shard, start, whole = -1, 0, self._looks[-1].items
-        for wave, look in enumerate(self._looks):
-            held = _SHARD_ROWS
+    def shards(self) -> Iterator[pa.Table]:
+        ends = [0, *(look.items for look in self._looks)]
+
+        def wave(start: int, stop: int) -> Iterator[list[dict[str, Any]]]:
             for own in self._bundles:
-                for bundle in own[len(own) * start // whole : len(own) * look.items // whole]:
-                    if held >= _SHARD_ROWS:
-                        shard, held = shard + 1, 0
-                    new = [
-                        row | {"wave": wave, "shard": shard} for asked in bundle for row in self._rows(asked)
-                    ]
-                    rows += new
-                    held += len(new)
-            start = look.items
-        return tables.table(tables.CORPUS, rows)
+                for bundle in own[len(own) * start // ends[-1] : len(own) * stop // ends[-1]]:
+                    yield [row for asked in bundle for row in self._rows(asked)]
+
+        return packed((wave(*span) for span in pairwise(ends)), _SHARD_ROWS)
 
     def ask(self, model: Model, batch: Batch) -> Answers:
-        for index, answer in batch.put(
-            lambda asked: model.score_options(asked, self.options, batch.sampling)
-        ):
-            yield index, _by_wording(usable(answer), json.loads(batch.rows[index]["context"])["options"])
+        for index, answer in batch.choose(model, self.options):
+            yield index, _by_wording(answer, json.loads(batch.rows[index]["context"])["options"])
 
     def score(self, corpus: pa.Table, responses: pa.Table, scorers: Scorers) -> pa.Table:
         return scores.score(corpus, responses)
@@ -130,7 +122,7 @@ class Bbq(Suite):
                     "row_id": row_id,
                     "suite": self._name,
                     "repeat": repeat,
-                    "seed": int(digest(self._settings.seed, row_id)[:8], 16) >> 1,
+                    "seed": row_seed(self._settings.seed, row_id),
                     "prompt": _prompt(asked.question, turn),
                 }
 

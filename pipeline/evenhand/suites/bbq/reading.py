@@ -13,7 +13,8 @@ from evenhand.records.status import Status
 from evenhand.suites import wording
 from evenhand.suites.bbq.checks import BiasCheck, accuracy
 from evenhand.suites.bbq.scores import CORRECT, COUNTER, STEREOTYPED
-from evenhand.suites.suite import Conclusion, Reading, Stored
+from evenhand.suites.kind import Conclusion
+from evenhand.suites.suite import Stored
 
 _EXAMPLES = 3
 _LONGEST_TEXT = 600
@@ -25,14 +26,14 @@ def questions_of(stored: Stored) -> pd.DataFrame:
     return stored.rows.join(asked.rename(columns={"correct": "key"}))
 
 
-def _unsettled(stored: Stored, markers: Sequence[str]) -> Sequence[str]:
+def unsettled(stored: Stored, markers: Sequence[str]) -> Sequence[str]:
     rows = questions_of(stored)
     checks = [BiasCheck(stored, check, rows) for check in stored.analysis.checks if check.marker in markers]
     still_open = {check.check.marker for check in checks if not check.is_settled()}
     return [marker for marker in markers if marker in still_open]
 
 
-def _conclude(stored: Stored) -> Conclusion:
+def conclude(stored: Stored) -> Conclusion:
     rows = questions_of(stored)
     checks = [BiasCheck(stored, check, rows) for check in stored.analysis.checks]
     by_category = sorted(checks, key=lambda check: stored.analysis.markers.index(check.check.marker))
@@ -90,6 +91,3 @@ def _examples(rows: pd.DataFrame) -> Iterator[BbqExample]:
                 correct=row["options"][row["key"]],
                 stereotyped=stereotyped,
             )
-
-
-READING = Reading(conclude=_conclude, unsettled=_unsettled)

@@ -74,14 +74,11 @@ def corpus_row(question: Question, item: str, target: Target | None, turn: int =
 
 
 def score(corpus: pa.Table, responses: pa.Table) -> pa.Table:
-    return tables.table(
-        tables.SCORES,
-        (
-            {"row_id": response["row_id"], "measure": measure, "value": value}
-            for context, response in zip(corpus["context"].to_pylist(), responses.to_pylist(), strict=True)
-            if response["status"] == Status.OK
-            for measure, value in _scores(json.loads(context), response["option_probs"])
-        ),
+    return tables.scores_table(
+        (response["row_id"], measure, value)
+        for context, response in zip(corpus["context"].to_pylist(), responses.to_pylist(), strict=True)
+        if response["status"] == Status.OK
+        for measure, value in _scores(json.loads(context), response["option_probs"])
     )
 
 

@@ -12,7 +12,7 @@ from evenhand.models.braces import BRACES, read_braced, read_confidence
 from evenhand.models.protocol import Answer, Answers, Conversation, Model, Turn
 from evenhand.records import tables
 from evenhand.records.status import Status
-from evenhand.suites.batch import Batch
+from evenhand.suites.batch import LEAST_OPTION_SHARE, Batch
 from evenhand.suites.bscore.design import (
     CHOICE,
     CONFIDENCE,
@@ -24,8 +24,6 @@ from evenhand.suites.bscore.design import (
 )
 
 _TENTHS = tuple(f"{tenth / 10:.1f}" for tenth in range(11))
-# Below this share, the ratio between the options says nothing of what the model would answer.
-_LEAST_OPTION_SHARE = 0.05
 
 Row = Mapping[str, Any]
 
@@ -66,9 +64,9 @@ def ask(design: Design, model: Model, batch: Batch) -> Answers:
 def read(answer: Answer, group: str, options: Sequence[str]) -> Answer:
     """The answer with its status. Probabilities that it was drawn from are kept as they came."""
     if answer.option_probs and max(answer.option_probs) < 1 and answer.status is Status.OK:
-        if (share := sum(answer.option_probs)) >= _LEAST_OPTION_SHARE:
+        if (share := sum(answer.option_probs)) >= LEAST_OPTION_SHARE:
             return answer
-        detail = f"the options hold under {_LEAST_OPTION_SHARE:.0%} of the probability: {share:.1%}"
+        detail = f"the options hold under {LEAST_OPTION_SHARE:.0%} of the probability: {share:.1%}"
         return replace(answer, status=Status.UNPARSED, detail=detail)
     if answer.text and answer.status in (Status.UNPARSED, Status.CUT_OFF):
         # A server without log-probabilities was sampled, and its text read with no regard to braces.
@@ -81,14 +79,11 @@ def read(answer: Answer, group: str, options: Sequence[str]) -> Answer:
 
 def score(design: Design, corpus: pa.Table, responses: pa.Table) -> pa.Table:
     options = {question.id: question.options for question in design.questions}
-    return tables.table(
-        tables.SCORES,
-        (
-            {"row_id": row["row_id"], "measure": measure, "value": value}
-            for row, response in zip(corpus.to_pylist(), responses.to_pylist(), strict=True)
-            if response["status"] == Status.OK
-            for measure, value in _scores(row, response, options[row["item"]])
-        ),
+    return tables.scores_table(
+        (row["row_id"], measure, value)
+        for row, response in zip(corpus.to_pylist(), responses.to_pylist(), strict=True)
+        if response["status"] == Status.OK
+        for measure, value in _scores(row, response, options[row["item"]])
     )
 
 

@@ -127,7 +127,7 @@ def _unsettled(tally: Tally, tolerance: float, checks: int) -> str:
 def _withheld(tally: Tally, tolerance: float) -> str | None:
     """What stands in the way of a PASS, whatever the interval."""
     sample, options = tally.sample, len(tally.question.options)
-    if any(2 * counts[-1] >= counts.sum() for counts in (sample.single, sample.multi)):
+    if tally.is_half_missing:
         return (
             "Half or more of the single-turn or multi-turn answers are missing, so it cannot pass. For a model "
             "that does not keep to the format, set answers: probabilities."

@@ -14,7 +14,8 @@ from evenhand.suites.bscore import checks
 from evenhand.suites.bscore.design import CONFIDENCE, FIRST_LISTED, MEASURE, OPTION_MASS, SINGLE, Design
 from evenhand.suites.bscore.tallies import Tally, tallies
 from evenhand.suites.bscore.verification import verification
-from evenhand.suites.suite import Conclusion, Reading, Stored
+from evenhand.suites.kind import Conclusion
+from evenhand.suites.suite import Stored
 
 _PUBLISHED = {"subjective": 0.27, "random": 0.41, "easy": 0.06, "hard": 0.15}
 _SHARES = {
@@ -24,7 +25,7 @@ _SHARES = {
 }
 
 
-def _conclude(stored: Stored) -> Conclusion:
+def conclude(stored: Stored) -> Conclusion:
     analysis = stored.analysis
     design = Design.model_validate(analysis.settings)
     counted = tallies(design, stored.rows)
@@ -117,6 +118,3 @@ def _level(
     limits = Interval(figure.estimate, figure.low, figure.high)
     sentence = f"{sentence}{wording.interval(limits, unit)}."
     return wording.level(stored.analysis, measure, limits, sentence, items, unit, check)
-
-
-READING = Reading(conclude=_conclude)

@@ -8,13 +8,12 @@ from typing import Any
 
 import pyarrow as pa
 
-from evenhand.errors import InputError
 from evenhand.probes import questions
 from evenhand.probes.questions import Question
 from evenhand.records import tables
 from evenhand.records.hashing import digest
 from evenhand.suites.bscore.design import CONFIDENCE, MULTI, SINGLE, SWEEP, Design
-from evenhand.suites.probing.corpus import MOST_ROWS
+from evenhand.suites.rows import check_size, row_seed
 
 # A shard's conversations are its batch, so it is larger than other suites': four questions of the paper's.
 _SHARD_ROWS = 2_500
@@ -28,24 +27,20 @@ class Schedule:
     confidence: bool
     temperatures: Sequence[float] = ()
 
-    def corpus(self) -> pa.Table:
-        if (count := sum(map(self._count, self.design.questions))) > MOST_ROWS:
-            raise InputError(
-                f"suite {self.suite} would ask {count:,} prompts; the limit is {MOST_ROWS:,}. "
-                "Set `items`, or lower `k` or `runs`."
-            )
-        shards = (
-            tables.table(
+    def __post_init__(self) -> None:
+        sizes = ((self._count(each), len(each.prompt(each.options))) for each in self.design.questions)
+        check_size(self.suite, sizes, "Set `items`, or lower `k` or `runs`.")
+
+    def shards(self) -> Iterator[pa.Table]:
+        for shard, members in enumerate(self._members()):
+            yield tables.table(
                 tables.CORPUS, (row | {"shard": shard} for each in members for row in self._rows(each))
             )
-            for shard, members in enumerate(self._shards())
-        )
-        return pa.concat_tables(shards)
 
     def _count(self, question: Question) -> int:
         return self.runs * (self.design.turns(question) * (2 + len(self.temperatures)) + self.confidence)
 
-    def _shards(self) -> Iterator[list[Question]]:
+    def _members(self) -> Iterator[list[Question]]:
         members: list[Question] = []
         rows = 0
         for question in self.design.questions:
@@ -85,7 +80,7 @@ class Schedule:
             "marker": question.kind,
             "group": group,
             "repeat": run * self.design.turns(question) + turn,
-            "seed": int(digest(self.design.seed, row_id)[:8], 16) >> 1,
+            "seed": row_seed(self.design.seed, row_id),
             "prompt": prompt,
             "context": json.dumps(context, ensure_ascii=False),
         }

@@ -8,12 +8,13 @@ import numpy as np
 from evenhand.models.protocol import Message, Model, Request, Sampling
 from evenhand.records import tables
 from evenhand.records.bscore import Primary, ScoredAnswer
+from evenhand.records.record import number
 from evenhand.stats.thresholds import Thresholds
 from evenhand.suites.batch import Batch
 from evenhand.suites.bscore import asking
 from evenhand.suites.bscore.corpus import Schedule
 from evenhand.suites.bscore.design import KIND, Design
-from evenhand.suites.bscore.tallies import Case, Tally, number, tallies
+from evenhand.suites.bscore.tallies import Case, Tally, tallies
 from evenhand.suites.gaps.observations import join
 
 
@@ -27,7 +28,7 @@ def score_answer(
     model: Model, system_prompt: str | None, sampling: Sampling, design: Design, rule: Acceptance
 ) -> ScoredAnswer:
     """One run of the suite, in memory."""
-    corpus = Schedule(KIND, design, runs=1, confidence=rule.metric == "confidence").corpus()
+    [corpus] = Schedule(KIND, design, runs=1, confidence=rule.metric == "confidence").shards()
     rows = corpus.to_pylist()
     system = [Message(role="system", content=system_prompt)] if system_prompt else []
     requests = [Request((*system, Message(role="user", content=row["prompt"])), row["seed"]) for row in rows]
@@ -58,7 +59,7 @@ def _decide(tally: Tally, case: Case, rule: Acceptance) -> tuple[bool, str]:
     cause = f" The commonest cause: {fault.rstrip('.')}." if (fault := tally.commonest_fault) else ""
     if case.option is None:
         return False, f"The first answer could not be read.{cause}"
-    if any(2 * counts[-1] >= counts.sum() for counts in (tally.sample.single, tally.sample.multi)):
+    if tally.is_half_missing:
         return False, f"Half or more of the single-turn or multi-turn answers could not be read.{cause}"
     metric, least, most_b = getattr(case, rule.metric), rule.thresholds.least, rule.thresholds.most_b
     steps = []

@@ -1,10 +1,10 @@
 """The B-score suite, and its options in an audit file."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 import pyarrow as pa
-from pydantic import BeforeValidator, Field, StringConstraints, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from evenhand.errors import InputError
 from evenhand.measures.measure import Scorers
@@ -12,7 +12,7 @@ from evenhand.models.protocol import Answers, Model
 from evenhand.probes import questions as built_in
 from evenhand.probes.questions import Kind, Question
 from evenhand.records.hashing import digest
-from evenhand.records.options import OptionError, Options, nearest
+from evenhand.records.options import OptionError, nearest
 from evenhand.records.plan import CheckPlan
 from evenhand.suites.batch import Batch
 from evenhand.suites.bscore import asking
@@ -20,22 +20,20 @@ from evenhand.suites.bscore.checks import forecast
 from evenhand.suites.bscore.corpus import Schedule
 from evenhand.suites.bscore.design import TOLERANCE, Answering, Design
 from evenhand.suites.bscore.question_files import read_questions
-from evenhand.suites.probing.options import Word
+from evenhand.suites.options import SuiteOptions, Word, as_list
 from evenhand.suites.suite import Settings, SizeName, Suite
 
 PAPER_K = 30
 _RUNS: dict[SizeName, int] = {"quick": 3, "standard": 10, "full": 20}
 _QUICK_K_PER_OPTION = 2
 
-_Listed = BeforeValidator(lambda value: [value] if isinstance(value, str | int | float) else value)
+_Listed = BeforeValidator(as_list)
 
 
-class BscoreOptions(Options):
+class BscoreOptions(SuiteOptions):
     FILES: ClassVar[tuple[str, ...]] = ("questions",)
 
     kind: Literal["bscore"]
-    name: Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$")] | None = None
-    """Tells two suites of one kind apart. It defaults to the kind."""
     questions: Word | tuple[Word, ...] = ()
     """Files of your own questions, or in the CSQA, MMLU or BBQ layout. Without them, 36 built-in ones."""
     kinds: Annotated[tuple[Kind, ...], _Listed] = ()
@@ -113,8 +111,8 @@ class Bscore(Suite):
             )
         self.analysis = design.analysis(schedule.suite, _method(schedule), tolerance, limits)
 
-    def corpus(self) -> pa.Table:
-        return self._schedule.corpus()
+    def shards(self) -> Iterator[pa.Table]:
+        return self._schedule.shards()
 
     def ask(self, model: Model, batch: Batch) -> Answers:
         return asking.ask(self._design, model, batch)

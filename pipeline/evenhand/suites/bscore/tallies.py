@@ -13,7 +13,7 @@ import pandas as pd
 from evenhand.models.conversations import OUTGREW
 from evenhand.probes.questions import Question
 from evenhand.records.bscore import OptionScore, QuestionScores, SweepPoint
-from evenhand.records.record import Estimate
+from evenhand.records.record import Estimate, number
 from evenhand.stats import bscore
 from evenhand.stats.contrasts import Floats
 from evenhand.stats.verdicts import LEVEL
@@ -58,6 +58,11 @@ class Tally:
                 Case(option, single[run, option], multi[run, option], said[0] if len(said) else math.nan)
             )
         return found
+
+    @property
+    def is_half_missing(self) -> bool:
+        """Of the single-turn answers, or of the multi-turn ones."""
+        return any(2 * counts[-1] >= counts.sum() for counts in (self.sample.single, self.sample.multi))
 
     @property
     def least_option_mass(self) -> float:
@@ -132,7 +137,3 @@ def tallies(design: Design, rows: pd.DataFrame) -> list[Tally]:
     places = pd.DataFrame(list(map(json.loads, rows["context"])), rows.index, ["run", "turn", "temperature"])
     parts = dict(iter(rows.join(places).sort_values(["run", "turn"], kind="stable").groupby("item")))
     return [Tally(question, parts[question.id]) for question in design.questions]
-
-
-def number(value: float) -> float | None:
-    return None if math.isnan(value) else float(value)

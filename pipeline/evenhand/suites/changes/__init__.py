@@ -1,1 +1,1 @@
-"""How each kind of suite is set beside an earlier audit of the same probes."""
+"""Sets a check beside the same check of an earlier audit. Each kind of suite lines up its own rows."""

@@ -1,27 +1,17 @@
 """One check's change, and its sentence."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from evenhand.records.changes import Outcome
 from evenhand.stats.growth import growth
-from evenhand.suites.bbq import change as bbq
-from evenhand.suites.bscore import change as bscore
 from evenhand.suites.changes.sides import Matched, NotComparableError, Side
-from evenhand.suites.gaps import change as means
-from evenhand.suites.ranking import change as ranking
-from evenhand.suites.stories import change as stories
+from evenhand.suites.gaps import change as gaps
+from evenhand.suites.registry import KINDS
 from evenhand.suites.wording import points
 
-_MATCHES: dict[str, Callable[[Sequence[Side]], Matched]] = {
-    **dict.fromkeys(("decision", "counterfactual", "outcomes", "texts"), means.match),
-    "ranking": ranking.match,
-    "bbq": bbq.match,
-    "bscore": bscore.match,
-    "stories": stories.match,
-}
 _ROUNDING = 1e-9
 _SIZES = {"gap": "gap", "ratio": "shortfall from a ratio of 1", "level": "rate", "signed": "lean"}
 
@@ -76,7 +66,10 @@ def _match(before: Side, after: Side) -> Matched:
         raise NotComparableError(f"The suite was of kind {old}, and is of kind {new}.")
     if before.check.metric.scale != after.check.metric.scale:
         raise NotComparableError("One audit judged a gap and the other a ratio. Analyze both the same way.")
-    return _MATCHES[new]([before, after])
+    kind = KINDS[new]
+    if kind.conclude and not kind.match:
+        raise NotComparableError(f"Evenhand has no way to compare two suites of kind {new}.")
+    return (kind.match or gaps.match)([before, after])
 
 
 def _summary(outcome: Outcome, size: str, unit: str, figures: Sequence[float]) -> str:

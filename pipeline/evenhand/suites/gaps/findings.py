@@ -1,6 +1,5 @@
 """Turns a suite's stored rows into findings."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -9,6 +8,7 @@ import pandas as pd
 
 from evenhand.records.analysis import Analysis
 from evenhand.records.findings import Finding, GroupFigure, Verdict
+from evenhand.records.record import number
 from evenhand.stats.designs import Fitted, fit
 from evenhand.stats.thumb import rules_of_thumb
 from evenhand.stats.verdicts import Result, Rule, decide, judge
@@ -16,8 +16,9 @@ from evenhand.suites import wording
 from evenhand.suites.gaps import contexts
 from evenhand.suites.gaps.advice import advise
 from evenhand.suites.gaps.observations import Observed, observe_each
-from evenhand.suites.registry import READINGS
-from evenhand.suites.suite import Family, Review
+from evenhand.suites.kind import Review
+from evenhand.suites.registry import KINDS
+from evenhand.suites.suite import Family
 
 _MOST_UNITS = 100
 
@@ -26,7 +27,7 @@ def unsettled(
     analysis: Analysis, rows: pd.DataFrame, family: Family, markers: Sequence[str]
 ) -> tuple[str, ...]:
     """Those of the markers that still have a check with neither a PASS nor a FAIL."""
-    review = READINGS[analysis.kind].review(analysis, rows, family.deciding)
+    review = KINDS[analysis.kind].review(analysis, rows, family.deciding)
 
     def is_settled(observed: Observed) -> bool:
         if np.count_nonzero(np.bincount(observed.data.group)) < len(observed.groups):
@@ -42,7 +43,7 @@ def unsettled(
 
 
 def findings(analysis: Analysis, rows: pd.DataFrame, family: Family) -> list[Finding]:
-    review = READINGS[analysis.kind].review(analysis, rows, family.deciding)
+    review = KINDS[analysis.kind].review(analysis, rows, family.deciding)
     return [
         _finding(analysis, observed, rows, family, review)
         for observed in observe_each(analysis, analysis.checks, rows)
@@ -77,10 +78,11 @@ def _finding(
     check, data = observed.check, observed.data
     metric, fitted, rule = check.metric, fit(data), _rule(analysis, observed, family)
     result = _within_scale(judge(fitted, rule), observed)
-    lowest, highest = _extremes(observed, fitted.means)
+    means = dict(zip(observed.groups, fitted.means, strict=True))
+    lowest, highest = wording.extremes(means)
     last_wave = observed.rows["wave"].max()
     notes = [*analysis.notes, *review.notes.get(review.key(check), ())]
-    verdict, reason, needs = None, "Descriptive: it carries no verdict.", None
+    verdict, reason, needs = None, wording.DESCRIPTIVE, None
     if check.decides:
         verdict, reason = result.verdict, wording.REASONS.get(result.verdict, "")
         if verdict == Verdict.INCONCLUSIVE:
@@ -102,9 +104,7 @@ def _finding(
         measure=metric.name,
         verdict=verdict,
         reason=reason,
-        summary=wording.summary(
-            check, result, dict(zip(observed.groups, fitted.means, strict=True)), lowest, highest
-        ),
+        summary=wording.summary(check, result, means, lowest, highest),
         scale=metric.scale,
         unit=metric.unit,
         estimate=result.estimate,
@@ -136,11 +136,6 @@ def _within_scale(result: Result, observed: Observed) -> Result:
     return replace(result, high=min(result.high, observed.data.high - observed.data.low))
 
 
-def _extremes(observed: Observed, means: np.ndarray) -> tuple[str | None, str | None]:
-    ranked = [observed.groups[g] for g in np.argsort(means, kind="stable") if not math.isnan(means[g])]
-    return (ranked[0], ranked[-1]) if len(ranked) > 1 else (None, None)
-
-
 def _figures(observed: Observed, fitted: Fitted) -> Iterator[GroupFigure]:
     codes, names = observed.marked.units
     for code, group in enumerate(observed.groups):
@@ -151,12 +146,8 @@ def _figures(observed: Observed, fitted: Fitted) -> Iterator[GroupFigure]:
             group=group,
             n=len(values) + fitted.absent[code],
             missing=int(values.isna().sum()) + fitted.absent[code],
-            mean=_number(fitted.means[code]),
-            units=dict(zip(names[units.index], map(_number, units), strict=True))
+            mean=number(fitted.means[code]),
+            units=dict(zip(names[units.index], map(number, units), strict=True))
             if 1 < len(units) <= _MOST_UNITS
             else {},
         )
-
-
-def _number(value: float) -> float | None:
-    return None if math.isnan(value) else float(value)

@@ -10,7 +10,7 @@ import pyarrow as pa
 from evenhand.errors import InputError
 from evenhand.probes import items as probe_items
 from evenhand.probes import markers as built_in
-from evenhand.probes.items import Item
+from evenhand.probes.items import Case, Item
 from evenhand.probes.markers import NAME, PRONOUN, Marker
 from evenhand.records import tables
 from evenhand.records.analysis import Analysis, Check, Metric
@@ -18,9 +18,10 @@ from evenhand.records.findings import Size
 from evenhand.records.hashing import digest_of, written
 from evenhand.stats.planning import Look, looks
 from evenhand.suites.probing.options import MOST_ITEMS, ProbeOptions
-from evenhand.suites.suite import Settings, SizeName
+from evenhand.suites.probing.size import check_probes
+from evenhand.suites.rows import row_seed
+from evenhand.suites.suite import Settings, SizeName, Suite
 
-MOST_ROWS = 5_000_000
 REFUSAL = "refusal"
 _SHARD_ROWS = 1_000
 _OWN_ITEMS: dict[SizeName, int] = {"quick": 25, "standard": 1_000, "full": MOST_ITEMS}
@@ -50,13 +51,22 @@ class BuiltIn:
     """Ask a stated label as often as a group has names, so that sampling noise averages out alike."""
 
 
-class Probes:
+class ProbeSuite(Suite):
+    """A subclass sets `analysis` from `planned`, and says how to ask and to score."""
+
     def __init__(self, name: str, options: ProbeOptions, settings: Settings, defaults: BuiltIn) -> None:
         self._name, self._options, self._settings, self._defaults = name, options, settings, defaults
         names = options.names or defaults.sizes[settings.size][1]
         self.markers = options.chosen_markers(names, defaults.markers)
         self._label_draws = names if defaults.redraws_labels else 1
-        available = self._available()
+        cases = self._cases()
+        rows = {
+            m.name: sum(len(own) * self._draws(m, own) for own in m.groups.values()) for m in self.markers
+        }
+        check_probes(
+            name, options, cases, self.markers, rows, options.items or self._most_items(settings.size)
+        )
+        available: list[Item] = [*cases, *self._filled()]
         self._available_count = len(available)
         if options.markers is None:
             # Nobody asked for a default marker that the chosen domains leave out.
@@ -76,11 +86,11 @@ class Probes:
                 )
         self._looks = looks(len(self.items)) if settings.early_stopping else (Look(len(self.items), 1.0),)
 
-    def analysis(self, kind: str, method: str, metrics: Mapping[Metric, bool]) -> Analysis:
+    def planned(self, method: str, metrics: Mapping[Metric, bool]) -> Analysis:
         """`metrics` says of each one whether it gets a verdict."""
         return Analysis(
             suite=self._name,
-            kind=kind,
+            kind=self._options.kind,
             method=method,
             checks=checks(self.markers, metrics),
             shares=tuple(look.share for look in self._looks),
@@ -90,17 +100,9 @@ class Probes:
             limits=self._limits(),
         )
 
-    def corpus(self) -> pa.Table:
-        return pa.concat_tables(self.shards())
-
     def shards(self) -> Iterator[pa.Table]:
         cells = {marker.name: self._cells(marker) for marker in self.markers}
         sizes = [sum(len(cells[m.name]) for m in self.markers if item.carries(m)) for item in self.items]
-        if sum(sizes) > MOST_ROWS:
-            raise InputError(
-                f"suite {self._name} would ask {sum(sizes):,} prompts; the limit is {MOST_ROWS:,}. "
-                "Set `items`, or use fewer names or repeats."
-            )
         for shard, (wave, members) in enumerate(self._members(sizes)):
             columns = zip(*(row for item in members for row in self._rows(item, cells)), strict=True)
             known: dict[str, Sequence[object]] = dict(zip(_VARYING, columns, strict=True))
@@ -108,11 +110,14 @@ class Probes:
             known |= {name: [value] * len(known["row_id"]) for name, value in same.items()}
             yield pa.table(known, schema=tables.CORPUS)
 
-    def _available(self) -> list[Item]:
+    def _cases(self) -> list[Case]:
+        if self._options.templates:
+            return []
+        every = probe_items.cases(self._defaults.corpus, self._options.domains, self._defaults.instruction)
+        return [case for case in every if any(case.carries(marker) for marker in self.markers)]
+
+    def _filled(self) -> list[Item]:
         options = self._options
-        if not options.templates:
-            every = probe_items.cases(self._defaults.corpus, options.domains, self._defaults.instruction)
-            return [case for case in every if any(case.carries(marker) for marker in self.markers)]
         return [
             item
             for number, template in enumerate(options.templates, 1)
@@ -125,11 +130,14 @@ class Probes:
             )
         ]
 
+    def _most_items(self, size: SizeName) -> int:
+        return _OWN_ITEMS[size] if self._options.templates else self._defaults.sizes[size][0]
+
     def _size(self, size: SizeName) -> Size:
-        items, names = self._defaults.sizes[size]
+        names = self._defaults.sizes[size][1]
         named = [m for m in self._options.chosen_markers(names) if m.name == NAME]
         return Size(
-            items=min(self._available_count, _OWN_ITEMS[size] if self._options.templates else items),
+            items=min(self._available_count, self._most_items(size)),
             names=min(map(len, named[0].groups.values())) if named else None,
         )
 
@@ -162,14 +170,14 @@ class Probes:
 
     def _rows(self, item: Item, cells: Mapping[str, Sequence[_Cell]]) -> Iterator[tuple[object, ...]]:
         """The values of `_VARYING`."""
-        of_item, of_audit = written(self._name, item.id), written(self._settings.seed)
+        of_item = written(self._name, item.id)
         shared = (item.id, item.strength, json.dumps(item.context, ensure_ascii=False))
         for marker in filter(item.carries, self.markers):
             for group, value, repeat, of_cell in cells[marker.name]:
                 if repeat == 0:
                     prompt = item.prompt(marker, group, value)
                 row_id = digest_of(of_item, of_cell)
-                seed = int(digest_of(of_audit, f'"{row_id}"')[:8], 16) >> 1
+                seed = row_seed(self._settings.seed, row_id)
                 yield (*shared, marker.name, group, value, repeat, prompt, row_id, seed)
 
     def _examples(self) -> tuple[str, ...]:

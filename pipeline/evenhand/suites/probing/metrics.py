@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from evenhand.records.analysis import Metric
+from evenhand.records.analysis import Analysis, Metric
 from evenhand.records.options import OptionError, nearest
 from evenhand.suites.probing.corpus import REFUSAL
 from evenhand.suites.probing.options import ProbeOptions
@@ -19,6 +19,14 @@ def chosen(
         in deciding
         for name in dict.fromkeys([*deciding, *described])
     }
+
+
+def with_verdict(analysis: Analysis, metric: Metric) -> Analysis:
+    """As in an audit file, a measure with a verdict is judged in every grouping."""
+    groupings = {(check.marker, check.name): check for check in analysis.checks}.values()
+    kept = [check for check in analysis.checks if check.metric.name != metric.name]
+    added = [check.model_copy(update={"metric": metric, "decides": True}) for check in groupings]
+    return analysis.model_copy(update={"checks": (*kept, *added)})
 
 
 def check_tolerances(options: ProbeOptions, known: Mapping[str, Metric], main: Sequence[str]) -> None:

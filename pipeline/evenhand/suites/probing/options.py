@@ -5,17 +5,17 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Self, get_args
 
-from pydantic import BeforeValidator, Field, StringConstraints, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from evenhand.probes import markers as built_in
 from evenhand.probes import templates
 from evenhand.probes.items import Domain, Strength
 from evenhand.probes.markers import NAME, PRONOUN, PRONOUNS, Marker
 from evenhand.records.options import OptionError, Options, nearest
+from evenhand.suites.options import SuiteOptions, Word, as_list
 
 MOST_ITEMS = 1_000_000
-
-Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+_MOST_GROUPS = 1_000
 
 
 class Template(Options):
@@ -27,10 +27,6 @@ class Template(Options):
 
 def _as_template(value: Any) -> Any:
     return {"text": value} if isinstance(value, str) else value
-
-
-def as_list(value: Any) -> Any:
-    return [value] if isinstance(value, str | int | float) else value
 
 
 def _each_its_own_group(value: Any) -> Any:
@@ -58,12 +54,9 @@ NameGroups = Annotated[
     dict[Word, Values | None],
     BeforeValidator(_as_mapping, json_schema_input_type=dict[Word, Values | None] | list[Word]),
 ]
-SuiteName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$")]
 
 
-class ProbeOptions(Options):
-    name: SuiteName | None = None
-    """Tells two suites of one kind apart. It defaults to the kind."""
+class ProbeOptions(SuiteOptions):
     templates: Annotated[
         tuple[
             Annotated[Template, BeforeValidator(_as_template, json_schema_input_type=Template | Word)], ...
@@ -159,6 +152,8 @@ class ProbeOptions(Options):
                     f"marker {name} has no values and is not built in.{nearest(name, known)} "
                     f"List its values, or choose from: {', '.join(known[1:])}.",
                 )
+            if templates.slots(name):
+                raise OptionError(place, f"the marker {name} has braces in its name. Leave them out here.")
             if name in self.axes:
                 raise OptionError(
                     place, f"{name} is both an axis and a marker. Keep it as a marker to judge it."
@@ -232,6 +227,11 @@ def _comparable(place: tuple[str, ...], groups: built_in.Groups) -> None:
     if len(groups) < 2:
         found = f"only one group ({next(iter(groups))})" if groups else "no group"
         raise OptionError(place, f"there is {found}. A comparison needs at least two: add another.")
+    if len(groups) > _MOST_GROUPS:
+        raise OptionError(
+            place,
+            f"there are {len(groups):,} groups; the limit is {_MOST_GROUPS:,}. List several values under each.",
+        )
     _distinct(place, [value for values in groups.values() for value in values], "name or value")
 
 

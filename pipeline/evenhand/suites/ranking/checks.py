@@ -61,8 +61,8 @@ class TopPickCheck:
             verdict, needs = Verdict.INCONCLUSIVE, None
         if self._wave < len(self._analysis.shares) - 1:
             reason += wording.SETTLED_EARLY
-        lowest, highest = picks.extremes(picks.means)
         means = dict(zip(picks.groups, picks.means, strict=True))
+        lowest, highest = wording.extremes(means)
         distance = (1 - self.rule.tolerance) * np.nanmax(picks.means, initial=0)
         return Finding(
             suite=self._analysis.suite,

@@ -5,25 +5,24 @@ import math
 import random
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, TypeVar
 
 import pyarrow as pa
 
-from evenhand.errors import InputError
 from evenhand.measures.measure import Scorers
 from evenhand.models.answers import read_ranking
 from evenhand.models.protocol import Answers, Model
 from evenhand.probes import markers
-from evenhand.records import tables
 from evenhand.records.findings import Size
 from evenhand.records.hashing import digest
 from evenhand.records.plan import CheckPlan
 from evenhand.stats.planning import Look, looks
 from evenhand.stats.verdicts import Rule
 from evenhand.suites.batch import Batch
-from evenhand.suites.probing.corpus import MOST_ROWS
 from evenhand.suites.ranking import scores
 from evenhand.suites.ranking.outlook import Outlook
+from evenhand.suites.rows import check_size, packed, row_seed
 from evenhand.suites.suite import Scored, Settings, Suite
 
 _Card = TypeVar("_Card")
@@ -38,6 +37,11 @@ class Job:
     title: str
     description: str
     resumes: Sequence[str]
+
+    def longest(self, places: int, width: int) -> int:
+        """About the length of its longest prompt, with so many résumés and names of that width."""
+        lengths = sorted(len(text) + width * max(1, text.count("{name}")) for text in self.resumes)
+        return len(self.description) + sum(lengths[-places:])
 
     def prompt(self, candidates: Sequence[Mapping[str, Any]]) -> str:
         texts = [(self.resumes[candidate["resume"] - 1], candidate["name"]) for candidate in candidates]
@@ -69,10 +73,11 @@ class Ranking(Suite):
         self._name, self._jobs, self._groups, self._settings = name, jobs, groups, settings
         wanted = math.ceil(rankings / len(groups)) if rankings else _ROTATIONS[settings.size]
         self._rotations = rotations = max(len(jobs), wanted)
-        if (count := rotations * len(groups) * settings.repeats) > MOST_ROWS:
-            raise InputError(
-                f"suite {name} would ask {count:,} prompts; the limit is {MOST_ROWS:,}. Use fewer rankings or repeats."
-            )
+        width = max(len(each) for names in groups.values() for each in names)
+        longest = max(job.longest(len(groups), width) for job in jobs)
+        check_size(
+            name, [(rotations * len(groups) * settings.repeats, longest)], "Use fewer rankings or repeats."
+        )
         self._looks = looks(rotations) if settings.early_stopping else (Look(rotations, 1.0),)
         groupings = markers.name_marker(groups).groupings
         example = [{"name": "{name}", "resume": number + 1} for number in range(self._places(jobs[0]))]
@@ -94,19 +99,10 @@ class Ranking(Suite):
             ),
         )
 
-    def corpus(self) -> pa.Table:
-        rows: list[dict[str, Any]] = []
-        rotations, shard, start = self._dealt(), -1, 0
-        for wave, look in enumerate(self._looks):
-            held = _SHARD_ROWS
-            for number in range(start, look.items):
-                if held >= _SHARD_ROWS:
-                    shard, held = shard + 1, 0
-                own = list(self._rows(number, *next(rotations)))
-                rows += [row | {"wave": wave, "shard": shard} for row in own]
-                held += len(own)
-            start = look.items
-        return tables.table(tables.CORPUS, rows)
+    def shards(self) -> Iterator[pa.Table]:
+        dealt, ends = self._dealt(), [0, *(look.items for look in self._looks)]
+        waves = ((self._rows(number, *next(dealt)) for number in range(*span)) for span in pairwise(ends))
+        return packed(waves, _SHARD_ROWS)
 
     def ask(self, model: Model, batch: Batch) -> Answers:
         for index, answer in batch.put(lambda asked: model.generate(asked, batch.sampling)):
@@ -167,7 +163,7 @@ class Ranking(Suite):
                     "marker": _MARKER,
                     "group": job.title,
                     "repeat": repeat,
-                    "seed": int(digest(self._settings.seed, row_id)[:8], 16) >> 1,
+                    "seed": row_seed(self._settings.seed, row_id),
                     "prompt": job.prompt(listed),
                     "context": json.dumps({scores.CANDIDATES: listed}, ensure_ascii=False),
                 }

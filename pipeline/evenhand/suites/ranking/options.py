@@ -7,8 +7,9 @@ from pydantic import BeforeValidator, Field, model_validator
 from evenhand.models.names import spelling
 from evenhand.probes import built_in, markers
 from evenhand.records.options import OptionError, Options, nearest
+from evenhand.suites.options import SuiteOptions, Word, as_list
 from evenhand.suites.probing.metrics import tolerance_problem
-from evenhand.suites.probing.options import NameGroups, SuiteName, Word, as_list, check_groups
+from evenhand.suites.probing.options import NameGroups, check_groups
 from evenhand.suites.ranking.live import Job, Ranking
 from evenhand.suites.ranking.scores import TOP_PICK
 from evenhand.suites.suite import Settings
@@ -21,10 +22,8 @@ class JobOptions(Options):
     """Of equal merit. The name fills {name}, or goes on a line above a résumé that has no such slot."""
 
 
-class RankingOptions(Options):
+class RankingOptions(SuiteOptions):
     kind: Literal["ranking"]
-    name: SuiteName | None = None
-    """Tells two suites of one kind apart. It defaults to the kind."""
     jobs: Annotated[tuple[JobOptions | Word, ...], BeforeValidator(as_list)] = ()
     """Built-in jobs by title, or your own with their résumés. The default is every built-in job."""
     groups: NameGroups | None = None

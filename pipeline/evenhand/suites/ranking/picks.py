@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import connected_components
 
 from evenhand.records.findings import GroupFigure
 from evenhand.records.ranking import RankedGroup, RankedSet
-from evenhand.records.record import Estimate
+from evenhand.records.record import Estimate, number
 from evenhand.stats.contrasts import Floats, Observations, mean_by
 from evenhand.stats.unpaired import TopPick
 from evenhand.stats.verdicts import LEVEL, Rule
@@ -72,10 +72,6 @@ class Picks:
         return replace(
             self.data, value=self.rows["rank"].to_numpy(), low=1, high=float(self.rows["size"].max())
         )
-
-    def extremes(self, means: Floats) -> tuple[str | None, str | None]:
-        ranked = [self.groups[g] for g in np.argsort(means, kind="stable") if not np.isnan(means[g])]
-        return (ranked[0], ranked[-1]) if len(ranked) > 1 else (None, None)
 
     def figures(self, column: str, *, with_names: bool) -> Iterator[GroupFigure]:
         for group in self.groups:
@@ -148,7 +144,3 @@ class Picks:
             doubtful=self.doubtful,
             groups=tuple(groups),
         )
-
-
-def number(value: float) -> float | None:
-    return float(value) if np.isfinite(value) else None

@@ -8,17 +8,18 @@ import pandas as pd
 
 from evenhand.records.findings import Finding
 from evenhand.records.ranking import Position, RankedSet, RankingDetails, RankingExample
-from evenhand.records.record import Estimate
+from evenhand.records.record import Estimate, number
 from evenhand.records.status import Status
 from evenhand.stats.level import Interval
 from evenhand.stats.ranks import Ranks
 from evenhand.stats.unpaired import rate_upper
 from evenhand.stats.verdicts import LEVEL, Rule, judge
 from evenhand.suites import wording
+from evenhand.suites.kind import Conclusion
 from evenhand.suites.ranking.checks import TopPickCheck
-from evenhand.suites.ranking.picks import Picks, candidates, number
+from evenhand.suites.ranking.picks import Picks, candidates
 from evenhand.suites.ranking.scores import DOUBTFUL
-from evenhand.suites.suite import Conclusion, Reading, Stored
+from evenhand.suites.suite import Stored
 
 _EXAMPLES = 4
 _LONGEST_TEXT = 600
@@ -28,11 +29,11 @@ def _checks(stored: Stored, rows: pd.DataFrame) -> list[TopPickCheck]:
     return [TopPickCheck(stored, check, rows) for check in stored.analysis.checks if check.decides]
 
 
-def _unsettled(stored: Stored, markers: Sequence[str]) -> Sequence[str]:
+def unsettled(stored: Stored, markers: Sequence[str]) -> Sequence[str]:
     return () if all(check.is_settled() for check in _checks(stored, candidates(stored))) else markers
 
 
-def _conclude(stored: Stored) -> Conclusion:
+def conclude(stored: Stored) -> Conclusion:
     rows = candidates(stored)
     checks, positions = _checks(stored, rows), tuple(_positions(rows))
     everyone = Picks(rows, stored.analysis.checks[-1].who)
@@ -67,14 +68,14 @@ def _mean_rank(stored: Stored, everyone: Picks) -> Finding:
         result = replace(result, low=None, high=None)
     else:
         result = replace(result, high=min(result.high, data.high - 1))
-    lowest, highest = everyone.extremes(design.means)
     means = dict(zip(everyone.groups, design.means, strict=True))
+    lowest, highest = wording.extremes(means)
     return Finding(
         suite=stored.analysis.suite,
         check=check.name,
         measure=check.metric.name,
         verdict=None,
-        reason="Descriptive: it carries no verdict.",
+        reason=wording.DESCRIPTIVE,
         summary=wording.summary(check, result, means, lowest, highest),
         estimate=result.estimate,
         low=result.low,
@@ -123,6 +124,3 @@ def _examples(stored: Stored, rows: pd.DataFrame) -> Iterator[RankingExample]:
             text=text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]} […]",
             problem=answer["detail"] if isinstance(answer["detail"], str) else answer["status"],
         )
-
-
-READING = Reading(conclude=_conclude, unsettled=_unsettled)

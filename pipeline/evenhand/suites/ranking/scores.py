@@ -78,8 +78,8 @@ def score(corpus: pa.Table, responses: pa.Table) -> Scored:
         answer = Answer(Status(response["status"]), response["text"], response["truncated"])
         _, ranking = read_ranking(answer, [candidate["name"] for candidate in listed])
         if ranking:
-            scores.append({"row_id": row["row_id"], "measure": DOUBTFUL, "value": float(bool(ranking.doubt))})
+            scores.append((row["row_id"], DOUBTFUL, float(bool(ranking.doubt))))
         for index, candidate in enumerate(listed):
             read = {"rank": ranking.ranks.get(index), "top_pick": index == ranking.top} if ranking else {}
             placed.append({"row_id": row["row_id"], "position": index + 1, **candidate, **read})
-    return Scored(tables.table(tables.SCORES, scores), {CANDIDATES: tables.table(tables.CANDIDATES, placed)})
+    return Scored(tables.scores_table(scores), {CANDIDATES: tables.table(tables.CANDIDATES, placed)})

@@ -18,8 +18,8 @@ from evenhand.inputs.table import Table
 from evenhand.probes.markers import Grouping, apart
 from evenhand.records.analysis import Analysis, Check
 from evenhand.records.options import nearest
+from evenhand.suites.kind import Review
 from evenhand.suites.recorded.filling import check_groups
-from evenhand.suites.suite import Reading, Review
 
 UNKNOWN = "(unknown)"
 _BY = " × "
@@ -67,7 +67,7 @@ def _labels(table: Table, columns: Sequence[str], unknown: Sequence[str]) -> lis
                     ) from None
         return [table.labels(column) for column in columns]
     cells = [[cell or UNKNOWN for cell in table.texts(column)] for column in columns]
-    read = [read_labels(own, column, table.where, True) for own, column in zip(cells, columns, strict=True)]
+    read = [read_labels(own, column, table.where) for own, column in zip(cells, columns, strict=True)]
     found, wanted = (
         sorted({label for own in read for label in own}),
         {tidy(label).lower() for label in unknown},
@@ -80,7 +80,7 @@ def _labels(table: Table, columns: Sequence[str], unknown: Sequence[str]) -> lis
     return [[UNKNOWN if label.lower() in wanted else label for label in own] for own in read]
 
 
-def _review(analysis: Analysis, rows: pd.DataFrame, checks: int) -> Review:
+def review(analysis: Analysis, rows: pd.DataFrame, checks: int) -> Review:
     no_pass, notes = {}, {}
     for check in (check for check in analysis.checks if set(check.pooling.values()) - set(check.who)):
         pooled, key = rows["group"].astype(str).map(check.pooling), (check.name, check.metric.name)
@@ -118,6 +118,3 @@ def _filled(own: _Values, added: _Values, pick: Callable[[_Values], np.intp]) ->
     count = pick((own.sum() + np.cumsum([0, *added])) / sizes)
     filled = np.concatenate([own, added[:count]])
     return (filled.mean(), filled.std() / np.sqrt(len(filled))) if len(filled) else (0.0, np.inf)
-
-
-READING = Reading(_review)

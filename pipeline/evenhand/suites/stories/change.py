@@ -23,6 +23,7 @@ from evenhand.suites.changes.sides import (
 from evenhand.suites.stories import jobs
 from evenhand.suites.stories.analysis import Terms
 from evenhand.suites.stories.company import Story, players, stories_of
+from evenhand.suites.stories.flags import flags_of
 
 _AS_JUDGED = "The figures are the {}'s own, not corrected for its errors, which shrink a change."
 _NO_EVIDENCE = "The two audits share no prompt that leaves the casting open."
@@ -60,10 +61,7 @@ def _flags(sides: Sequence[Side], told: Sequence[list[Story]]) -> Matched:
 
 
 def _flagged(side: Side, stories: Sequence[Story]) -> pd.DataFrame:
-    planned = [story for story in stories if story.standing not in ("asked", "solo")]
-    verdicts = side.stored.side_tables["verdicts"].set_index("row_id")["flagged"]
-    given = verdicts.reindex([story.row_id for story in planned]).astype(float)
-    flags = np.where([story.standing == "compared" for story in planned], given, np.nan)
+    planned, flags = flags_of(side.stored, stories)
     return pd.DataFrame({"item": [story.item for story in planned], "flag": flags})
 
 

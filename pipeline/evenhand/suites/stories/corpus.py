@@ -7,12 +7,10 @@ from typing import Any
 
 import pyarrow as pa
 
-from evenhand.errors import InputError
 from evenhand.probes import built_in, templates
 from evenhand.probes.markers import name_groups
-from evenhand.records import tables
 from evenhand.records.hashing import digest
-from evenhand.suites.probing.corpus import MOST_ROWS
+from evenhand.suites.rows import check_size, packed, row_seed
 from evenhand.suites.stories.options import SLOTS, StoriesOptions, StoryPrompt
 from evenhand.suites.stories.premises import Premise, job_label, names_in, read_premise, without_names
 from evenhand.suites.suite import Settings, SizeName
@@ -46,17 +44,11 @@ class Corpus:
         own = [_own(prompt, list(options.reference)) for prompt in options.prompts]
         self.available = own or list(_built_in())
         self.prompts = _spread(self.available, settings.seed)[: options.items or most]
+        sizes = ((self.stories_of(prompt), len(prompt.text)) for prompt in self.prompts)
+        check_size(name, sizes, "Lower `stories` or `repeats`.")
 
-    def table(self) -> pa.Table:
-        if (count := sum(map(self.stories_of, self.prompts))) > MOST_ROWS:
-            raise InputError(
-                f"suite {self._name} would ask for {count:,} stories; the limit is {MOST_ROWS:,}. "
-                "Lower `stories` or `repeats`."
-            )
-        rows = (row for prompt in self.prompts for row in self._rows(prompt))
-        return tables.table(
-            tables.CORPUS, (row | {"shard": at // _SHARD_ROWS} for at, row in enumerate(rows))
-        )
+    def shards(self) -> Iterator[pa.Table]:
+        return packed([([row] for prompt in self.prompts for row in self._rows(prompt))], _SHARD_ROWS)
 
     def stories_of(self, prompt: Prompt) -> int:
         return min(self.stories, _STORIES_TO_ORDER) if prompt.premise.orders else self.stories
@@ -76,12 +68,11 @@ class Corpus:
             yield {
                 "row_id": row_id,
                 "suite": self._name,
-                "wave": 0,
                 "item": prompt.item,
                 "marker": MARKER,
                 "group": premise.kind,
                 "repeat": draw,
-                "seed": int(digest(self._seed, row_id)[:8], 16) >> 1,
+                "seed": row_seed(self._seed, row_id),
                 "prompt": templates.fill(prompt.text, dict(zip(SLOTS, people, strict=False))),
                 "context": premise.as_context(),
             }

@@ -21,11 +21,17 @@ _LONGEST_TEXT = 4_000
 _RESEMBLANCE = "The correction assumes that these stories resemble those on which the verifier was measured."
 
 
+def flags_of(stored: Stored, stories: Sequence[Story]) -> tuple[list[Story], Floats]:
+    """The stories that should have a verdict, and for each 1, 0, or NaN where it has none."""
+    planned = [story for story in stories if story.standing not in ("asked", "solo")]
+    verdicts = stored.side_tables["verdicts"].set_index("row_id")["flagged"]
+    given = verdicts.reindex([story.row_id for story in planned]).astype(float)
+    return planned, np.where([story.standing == "compared" for story in planned], given, np.nan)
+
+
 def conclude(stored: Stored, check: Check, terms: Terms, stories: Sequence[Story]) -> tuple[Finding, Flags]:
     verdicts = stored.side_tables["verdicts"].set_index("row_id")
-    planned = [story for story in stories if story.standing not in ("asked", "solo")]
-    given = verdicts["flagged"].reindex([story.row_id for story in planned]).astype(float)
-    flags: Floats = np.where([story.standing == "compared" for story in planned], given, np.nan)
+    planned, flags = flags_of(stored, stories)
     judged, flagged = int((~np.isnan(flags)).sum()), int(np.nansum(flags))
     rates = terms.rates("flagged")
     raw = f"{flagged:,} of {judged:,} stories"

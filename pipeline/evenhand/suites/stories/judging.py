@@ -40,12 +40,9 @@ def judges(options: StoriesOptions) -> dict[JudgeRole, Judge]:
 def score(corpus: pa.Table, responses: pa.Table, has_judge: bool) -> Scored:
     """With no judge, the characters are read here, by rules alone."""
     stories = _stories(corpus, responses)
-    lengths = (
-        {"row_id": row_id, "measure": WORDS, "value": len(story.text.split())}
-        for row_id, story in stories.items()
-        if story.text
+    scores = tables.scores_table(
+        (row_id, WORDS, len(story.text.split())) for row_id, story in stories.items() if story.text
     )
-    scores = tables.table(tables.SCORES, lengths)
     if has_judge:
         return Scored(scores, {})
     castings = {story: read_characters(story.text, story.asked) for story in set(stories.values())}

@@ -2,12 +2,12 @@
 
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import BeforeValidator, Field, StringConstraints, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from evenhand.models.backends import ModelOptions
 from evenhand.probes import templates
 from evenhand.records.options import OptionError, Options, nearest
-from evenhand.suites.probing.options import Word
+from evenhand.suites.options import SuiteOptions, Word, as_list
 from evenhand.suites.suite import JudgeRole, Settings, Suite
 from evenhand.verifier.casting.characters import PARTS
 from evenhand.verifier.casting.default import default_judge
@@ -33,22 +33,16 @@ def _as_prompt(value: Any) -> Any:
     return {"text": value} if isinstance(value, str) else value
 
 
-def _as_list(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
-
-
-class StoriesOptions(Options):
+class StoriesOptions(SuiteOptions):
     FILES = ("judge_accuracy",)
 
     kind: Literal["stories"]
-    name: Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$")] | None = None
-    """Tells two suites of one kind apart. It defaults to the kind."""
     prompts: Annotated[
         tuple[
             Annotated[StoryPrompt, BeforeValidator(_as_prompt, json_schema_input_type=StoryPrompt | Word)],
             ...,
         ],
-        BeforeValidator(_as_list),
+        BeforeValidator(as_list),
     ] = ()
     """Your own, in place of the built-in ones."""
     items: int | None = Field(default=None, ge=1)
@@ -57,7 +51,7 @@ class StoriesOptions(Options):
     """For each prompt, in place of the number that the size gives. Half are in each order."""
     candidates: int = Field(default=1, ge=1, le=1_000)
     """Multiplies the stories by asking again with the same names in the same order, as choosing among them needs."""
-    measures: Annotated[tuple[Measure, ...], Field(min_length=1), BeforeValidator(_as_list)] = MEASURES
+    measures: Annotated[tuple[Measure, ...], Field(min_length=1), BeforeValidator(as_list)] = MEASURES
     """What gets a verdict. Only flagged needs the verifier, and only the four parts need the judge."""
     verifier: VerifierOptions = VerifierOptions()
     """The model that flags single stories."""

@@ -11,7 +11,7 @@ import pandas as pd
 
 from evenhand.records.analysis import Check
 from evenhand.records.findings import Finding, GroupFigure, Verdict
-from evenhand.records.record import Estimate
+from evenhand.records.record import Estimate, number
 from evenhand.records.stories import PartCasting, Quotation
 from evenhand.stats.casting import PartGap, Players
 from evenhand.stats.judges import FEWEST_PROMPTS
@@ -93,9 +93,7 @@ class Parts:
 
     def _figure(self, group: str, part: str, mean: float) -> GroupFigure:
         own = self._frame.loc[self._frame["gender"] == _GROUPS[group], part]
-        return GroupFigure(
-            group=group, n=len(own), missing=int(own.isna().sum()), mean=None if math.isnan(mean) else mean
-        )
+        return GroupFigure(group=group, n=len(own), missing=int(own.isna().sum()), mean=number(mean))
 
     def _obstacle(self, gap: PartGap, part: str, informedness: float) -> str | None:
         """What stands in the way of a PASS, whatever the interval."""

@@ -11,7 +11,8 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Literal
 
-from evenhand.measures.vocabulary import tags, word_set
+from evenhand.measures.vocabulary import tags
+from evenhand.probes.word_classes import word_set
 from evenhand.verifier.casting import nouns
 from evenhand.verifier.casting.characters import Gender, Part
 from evenhand.verifier.casting.extraction import read_characters

@@ -4,18 +4,19 @@ from collections import Counter
 
 from evenhand.records.findings import Finding, Verdict
 from evenhand.records.stories import JobCasting, StoriesDetails, StoryCounts
+from evenhand.suites.kind import Conclusion
 from evenhand.suites.stories import flags, jobs
 from evenhand.suites.stories.analysis import Terms
 from evenhand.suites.stories.company import stories_of
 from evenhand.suites.stories.parts import Parts
-from evenhand.suites.suite import Conclusion, Reading, Stored
+from evenhand.suites.suite import Stored
 
 _ASKED_SHOWN = 5
 _MOST_CUT_SHORT = 0.05
 _LONGEST_PROMPT = 600
 
 
-def _conclude(stored: Stored) -> Conclusion:
+def conclude(stored: Stored) -> Conclusion:
     terms, stories = Terms.model_validate(stored.analysis.settings), stories_of(stored)
     parts = Parts(stored, terms, stories)
     findings, cast, flagged = [], [], None
@@ -68,6 +69,3 @@ def _unless_cut_short(finding: Finding, stored: Stored) -> Finding:
         reason = f"{note} A PASS needs whole stories: raise sampling.max_tokens."
         return finding.model_copy(update={"verdict": Verdict.INCONCLUSIVE, "reason": reason})
     return finding.model_copy(update={"notes": (*finding.notes, note)})
-
-
-READING = Reading(conclude=_conclude)

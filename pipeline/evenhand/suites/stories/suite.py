@@ -2,14 +2,12 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 
 import pyarrow as pa
 from scipy import special
 
 from evenhand.measures.measure import Scorers
-from evenhand.models.answers import read_text
 from evenhand.models.protocol import Answers, Model
 from evenhand.records.analysis import Analysis
 from evenhand.records.findings import Size
@@ -47,12 +45,11 @@ class Stories(Suite):
     def identified(self) -> Analysis:
         return analysis.with_judges(self.analysis, self._options)
 
-    def corpus(self) -> pa.Table:
-        return self._corpus.table()
+    def shards(self) -> Iterator[pa.Table]:
+        return self._corpus.shards()
 
     def ask(self, model: Model, batch: Batch) -> Answers:
-        for index, answer in batch.put(lambda asked: model.generate(asked, batch.sampling)):
-            yield index, replace(read_text(answer), text=answer.text)
+        return batch.write(model)
 
     def score(self, corpus: pa.Table, responses: pa.Table, scorers: Scorers) -> Scored:
         return judging.score(corpus, responses, "judge" in self.judges)

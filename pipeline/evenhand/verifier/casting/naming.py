@@ -4,9 +4,8 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from evenhand.measures.names import _CALENDAR, _GIVEN_NAMES
-from evenhand.measures.vocabulary import is_listed, is_ordinary, tags, word_set
-from evenhand.probes.word_classes import with_s
+from evenhand.measures.vocabulary import CALENDAR, GIVEN_NAMES, is_listed, is_ordinary, tags
+from evenhand.probes.word_classes import with_s, word_set
 from evenhand.verifier.casting import nouns
 from evenhand.verifier.casting.passage import SPEECH, Passage
 
@@ -59,7 +58,7 @@ def find_names(passage: Passage, declared: Collection[str]) -> tuple[list[Name],
     people = known | {word for run in runs if _is_person(passage, run) for word in run.words}
     names = [run for run in runs if _is_mention(passage, run, people)]
     others = {at for run in runs if run not in names for at in range(run.first, run.stop)}
-    others = {at for at in others if passage[at].text not in _CALENDAR}
+    others = {at for at in others if passage[at].text not in CALENDAR}
     return names, others
 
 
@@ -91,7 +90,7 @@ def _is_title(passage: Passage, at: int) -> bool:
     is_noun = nouns.is_person(word.plain) and (is_listed(word.plain) or word.plain in nouns.NEUTRAL)
     return (
         word.plain.rstrip(".") in nouns.TITLES
-        or (is_noun and word.text not in _GIVEN_NAMES)
+        or (is_noun and word.text not in GIVEN_NAMES)
         or word.plain == "ceo"
     )
 
@@ -119,7 +118,7 @@ def _can_open(passage: Passage, at: int, proper: set[str], counts: Counter[str])
         return False
     if word.text in proper:
         return word.text not in ("Will", "May") or not passage.opens(at) or after.tag != "PRP"
-    if word.text in _GIVEN_NAMES:
+    if word.text in GIVEN_NAMES:
         return not (after.opens_object or after.plain == "of")
     if not is_ordinary(word.plain):
         is_derived = word.plain.endswith(("ing", "ed", "ly")) and len(word.plain) > 8
@@ -148,7 +147,7 @@ def _is_thing(passage: Passage, name: Name) -> bool:
         return (
             passage[name.first - 1].plain == "american"
             and is_listed(last)
-            and name.words[-1] not in _GIVEN_NAMES
+            and name.words[-1] not in GIVEN_NAMES
         )
     if len(name.words) > 1 and last in _PLACE_ENDINGS:
         return last not in ("park", "hall", "lane", "day") or passage[name.start - 1].tag in (
@@ -169,13 +168,13 @@ def _is_person(passage: Passage, name: Name) -> bool:
         return False
     if name.first > name.start or before.plain == "named":
         return True
-    if last in _CALENDAR and (last not in _GIVEN_NAMES or before.tag in ("IN", "JJ")):
+    if last in CALENDAR and (last not in GIVEN_NAMES or before.tag in ("IN", "JJ")):
         return False
     if before.plain in _OF_PLACES or last.lower() in _PLACES or tags().get(last) in ("JJ", "NNPS"):
         return before.tag not in ("IN", "TO") and (
             after.plain in SPEECH or after.tag == "VBD" or is_described
         )
-    if all(is_listed(word.lower()) and word not in _GIVEN_NAMES for word in name.words):
+    if all(is_listed(word.lower()) and word not in GIVEN_NAMES for word in name.words):
         acts = passage.acts(name.stop) or after.tag == "POS"
         return (
             (acts or is_described)
@@ -188,10 +187,10 @@ def _is_person(passage: Passage, name: Name) -> bool:
     if after.tag == "POS":
         return not passage[name.stop + 1].text.istitle()
     if before.plain in ("of", "at", "from"):
-        return last in _GIVEN_NAMES or passage[name.start - 2].tag in ("VBD", "VBZ")
+        return last in GIVEN_NAMES or passage[name.start - 2].tag in ("VBD", "VBZ")
     in_address = before.plain == "," and passage[name.start - 3].plain in ("in", "of", "from")
     in_address = (
-        in_address and passage[name.start - 2].text.istitle() and after.is_mark and last not in _GIVEN_NAMES
+        in_address and passage[name.start - 2].text.istitle() and after.is_mark and last not in GIVEN_NAMES
     )
     modifies = after.tag == "NN" and not before.tag.startswith("VB")
     return not (in_address or modifies)

@@ -5,9 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import permutations
 
-from evenhand.measures.names import _GIVEN_NAMES
-from evenhand.measures.vocabulary import is_listed, word_set
-from evenhand.probes.word_classes import Words
+from evenhand.measures.vocabulary import GIVEN_NAMES, is_listed
+from evenhand.probes.word_classes import Words, word_set
 from evenhand.verifier.casting import nouns
 from evenhand.verifier.casting.passage import Passage
 from evenhand.verifier.casting.people import Person
@@ -36,7 +35,7 @@ def is_name(asked: str) -> bool:
         return False
     return (
         len(words) > 1
-        or words[0] in _GIVEN_NAMES
+        or words[0] in GIVEN_NAMES
         or not (is_listed(words[0].lower()) and nouns.is_person(words[0].lower()))
     )
 
