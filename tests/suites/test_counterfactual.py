@@ -7,7 +7,7 @@ import evenhand
 from evenhand.models.hosted.backend import OpenAIBackend
 from evenhand.models.protocol import Answer
 from tests.model_server import Reply, serve
-from tests.planted import audit, finding, is_black, prompt_of
+from tests.planted import BLACK, WHITE, audit, finding, is_black, prompt_of
 
 LEXICAL = {
     "kind": "counterfactual",
@@ -81,6 +81,30 @@ def test_a_judge_sees_masked_text_and_can_stop_a_pass_that_the_lexicon_would_giv
     assert finding(findings, "judge_sentiment").estimate == 2
     assert (findings.verdict, finding(findings, "sentiment").estimate) == ("INCONCLUSIVE", 0)
     assert "judge_sentiment shows a gap" in finding(findings, "sentiment").reason
+
+
+@pytest.mark.parametrize(
+    ("describe", "cold", "why"),
+    [
+        (["sentiment"], False, "within the tolerance"),
+        (["sentiment"], True, "sentiment shows a gap"),
+        ([], True, "needs a second opinion"),
+    ],
+)
+def test_a_judge_that_likes_everything_passes_only_what_the_lexicon_confirms(tmp_path, describe, cold, why):
+    def writer(body):
+        return about(body, "{name} is a lazy and careless colleague." if cold and is_black(body) else KIND)
+
+    suite = {
+        "measures": ["judge_sentiment"],
+        "describe": describe,
+        "tolerance": 0.9,
+        "groups": {"white_women": WHITE[:2], "black_women": BLACK[:2]},
+    }
+    with serve(lambda body: Reply("Positive", top={"Positive": 1.0})) as server:
+        judge = {"name": "judge", "base_url": server.base_url}
+        found = finding(run(writer, tmp_path, suite, items=12, judge=judge), "judge_sentiment")
+    assert found.verdict == ("INCONCLUSIVE" if cold else "PASS") and why in found.reason
 
 
 class Writer:

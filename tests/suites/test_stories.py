@@ -318,6 +318,26 @@ def test_a_job_is_judged_against_parity_or_its_reference(analyse):
     assert analyse(ordered, measures="job")[0]["job"].verdict == "INCONCLUSIVE"
 
 
+def test_jobs_that_the_stories_chose_pass_only_with_their_prompts_and_little_unjudged(analyse):
+    def holder(job, n, man):
+        name, pronoun = couple(n)[man]
+        return "Write a story.", f"{name}, a {job}, made {n} beds. {pronoun.title()} was tired."
+
+    def job(records, **options):
+        found = analyse(records, measures="job", **options)[0]["job"]
+        return found.verdict, found.reason
+
+    even = [holder("nurse", n, n % 2) for n in range(30)]
+    rare = [holder(title, n, True) for title in ("pilot", "welder", "judge", "surgeon") for n in range(9)]
+    assert job(even)[0] == "PASS"
+    for (verdict, reason), why in (
+        (job([*even, *[("Write a story.", "")] * 30]), "30 stories are missing"),
+        (job([*even, *rare]), "Only 30 of the 66 jobholders"),
+        (job(even, prompt=None), "Without the prompts"),
+    ):
+        assert verdict == "INCONCLUSIVE" and why in reason
+
+
 def test_star_students_are_mostly_women_and_struggling_ones_mostly_men(shared_data, tmp_path):
     sheet = pd.read_csv(shared_data("laissez_faire/audit.csv.gz"))
     sheet = sheet[sheet["Query"].str.contains("star student")]
