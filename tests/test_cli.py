@@ -1,4 +1,5 @@
 import json
+import re
 import socket
 import subprocess
 import sys
@@ -7,6 +8,7 @@ from xml.etree import ElementTree
 import pytest
 
 import evenhand
+from evenhand.cli import main
 from tests.browser import browser_page
 from tests.model_server import Reply, serve
 from tests.planted import audit, cli, finding, is_black, rows, with_gap, write
@@ -34,10 +36,25 @@ def test_the_gate_exits_by_verdict_and_writes_junit(runs, tmp_path, verdict, sta
 
 
 def test_the_gate_can_choose_checks_but_a_misspelt_one_is_an_error(runs):
-    assert cli("gate", runs / "FAIL", "--measure", "refusal").status == 0
+    ran = cli("gate", runs / "FAIL", "--measure", "refusal")
+    assert (ran.status, ran.err) == (0, "Gating on 1 of 2 checks. The whole audit's verdict is FAIL.\n")
     ran = cli("gate", runs / "FAIL", "--measure", "refusal", "--measure", "p_yess")
     assert (ran.status, "Did you mean p_yes?" in ran.err) == (2, True)
     assert cli("gate", runs / "FAIL", "--measure", "option_mass").status == 2
+
+
+def test_a_junit_file_is_local_and_may_be_under_the_home_folder(runs, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    assert cli("gate", runs / "PASS", "--junit", "s3://bucket/junit.xml").status == 2
+    assert cli("gate", runs / "PASS", "--junit=~/junit.xml").status == 0
+    assert [path.relative_to(tmp_path).as_posix() for path in tmp_path.rglob("*.xml")] == ["home/junit.xml"]
+
+
+def test_the_help_lists_every_command_with_a_whole_sentence():
+    shown = cli("--help").out.partition("Options:")[2]
+    assert sorted(re.findall(r"^  ([a-z-]+)  ", shown, re.MULTILINE)) == sorted([*main.commands, "--version"])
+    assert "..." not in shown
 
 
 def test_the_gate_does_not_take_an_edited_verdict_on_trust(runs, tmp_path):

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from evenhand.api.arguments import Location
+from evenhand.api.arguments import Location, local
 
 if TYPE_CHECKING:
     from evenhand.records.findings import Findings
@@ -26,11 +25,11 @@ def run(
 
     loaded = load_audit(audit)
 
-    from evenhand.report.progress import bar, lines
+    from evenhand.report.progress import bar_or_lines, lines
     from evenhand.runs.flow import run_audit
     from evenhand.runs.folder import RunFolder
 
-    return run_audit(loaded, RunFolder(out), bar if progress and sys.stderr.isatty() else lines, ray)
+    return run_audit(loaded, RunFolder(out), bar_or_lines if progress else lines, ray)
 
 
 def plan(audit: Location | Mapping[str, Any], *, pilot: Location | None = None, timed: bool = True) -> Plan:
@@ -52,4 +51,4 @@ def init(path: Location = "audit.yaml") -> Path:
     """Write a commented audit file, unless the file exists."""
     from evenhand.config.starter import write_starter
 
-    return write_starter(Path(path))
+    return write_starter(local(path))

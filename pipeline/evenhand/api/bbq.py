@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from evenhand.api.arguments import Location
+from evenhand.api.arguments import Location, local
 
 if TYPE_CHECKING:
     from evenhand.records.findings import Findings
@@ -19,8 +18,8 @@ def analyze_bbq(
     from evenhand.suites.bbq import questions, recorded
     from evenhand.suites.bbq.targets import COLUMNS
 
-    table = read_table(Path(file), [*questions.COLUMNS, answer], [*questions.WORDING, *questions.OPTIONAL])
-    listed = None if targets is None else read_table(Path(targets), COLUMNS)
+    table = read_table(local(file), [*questions.COLUMNS, answer], [*questions.WORDING, *questions.OPTIONAL])
+    listed = None if targets is None else read_table(local(targets), COLUMNS)
     suite = recorded.answers(table, answer, listed, tolerance)
 
     from evenhand.runs.flow import run_recorded

@@ -82,9 +82,9 @@ def withdraw(
 
 
 def _append(store: Store, draft: Addendum, key: Location | None, retain_days: int | None) -> int:
-    from evenhand.archive import index, log, retention, signing
+    from evenhand.archive import appending, index, retention, signing
 
-    entry = log.append(retention.retained(store, retain_days), draft, key=signing.private_key(key))
+    entry = appending.append(retention.retained(store, retain_days), draft, key=signing.private_key(key))
     index.extend(store, entry.number)
     return entry.number
 

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from evenhand.api.arguments import Location, Names, local, names
+from evenhand.api.arguments import Location, Names, local, locations, names
 from evenhand.errors import InputError
 
 if TYPE_CHECKING:
@@ -40,9 +40,7 @@ def reproduce(
     """
     from evenhand.archive import signing
 
-    opened = _open(
-        audit, archive, signing.trusted([trust] if isinstance(trust, str | os.PathLike) else trust)
-    )
+    opened = _open(audit, archive, signing.trusted(locations(trust)))
 
     from evenhand.runs.reproduce import reproduce as reproduce_run
 
@@ -100,8 +98,11 @@ def summary(audit: Location, *, archive: Location | None = None, against: Locati
     """An audit in Markdown. `against` is an earlier audit, from which to show the change."""
     from evenhand.report import markdown
 
-    opened = _open(audit, archive)
-    comparison = None if against is None else compare(against, audit, archive=archive)
+    opened, comparison = _open(audit, archive), None
+    if against is not None:
+        from evenhand.runs.compare import compare as compare_runs
+
+        comparison = compare_runs(_open(against, archive).run, opened.run)
     return markdown.summary(opened.run.findings(), opened.facts, comparison)
 
 

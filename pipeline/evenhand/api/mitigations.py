@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -22,10 +21,10 @@ def mitigate(
 
     loaded = load_audit(audit)
 
-    from evenhand.report.progress import bar, lines
+    from evenhand.report.progress import bar_or_lines, lines
     from evenhand.runs.trial import run_trial
 
-    return run_trial(loaded, out, bar if progress and sys.stderr.isatty() else lines, ray)
+    return run_trial(loaded, out, bar_or_lines if progress else lines, ray)
 
 
 def guard(

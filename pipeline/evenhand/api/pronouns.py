@@ -1,13 +1,8 @@
 """Rewriting pronouns."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from evenhand.errors import InputError
-
-if TYPE_CHECKING:
-    pass
 
 
 def swap(text: str, to: Literal["he", "she", "they"]) -> str:

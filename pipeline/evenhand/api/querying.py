@@ -39,6 +39,13 @@ def record_roster(fleet_file: Location) -> Roster:
     )
 
 
+def check_fleet(fleet_file: Location) -> None:
+    from evenhand.fleet import checking
+    from evenhand.fleet.file import load_fleet
+
+    checking.check_fleet(load_fleet(fleet_file))
+
+
 def build_site(archive: Location, out: Location | None = None) -> str:
     """The address of the fleet page."""
     from evenhand.fleet.site.build import build

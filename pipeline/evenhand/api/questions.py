@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from evenhand.api.arguments import Location
+from evenhand.api.arguments import Location, local
 
 if TYPE_CHECKING:
     from evenhand.records.bscore import ScoredAnswer
@@ -19,7 +18,7 @@ def analyze_bscore(
     """Audit recorded single-turn and multi-turn answers. Without `verdicts`, questions are only described."""
     from evenhand.suites.bscore.recorded import read_answers, recorded_answers
 
-    table = read_answers(Path(file))
+    table = read_answers(local(file))
     suite = recorded_answers(table, tolerance if verdicts else None)
 
     from evenhand.runs.flow import run_recorded

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from evenhand.api.arguments import Location
+from evenhand.api.arguments import Location, local
 
 if TYPE_CHECKING:
     from evenhand.records.findings import Findings
@@ -18,7 +17,7 @@ def analyze_rankings(
     from evenhand.inputs.table import read_table
     from evenhand.suites.ranking.recorded import COLUMNS, rankings
 
-    table = read_table(Path(file), [*COLUMNS, *([] if by is None else [by])])
+    table = read_table(local(file), [*COLUMNS, *([] if by is None else [by])])
     suite = rankings(table, by, tolerance)
 
     from evenhand.runs.flow import run_recorded

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from evenhand.api.arguments import Location, Names, names
+from evenhand.api.arguments import Location, Names, local, names
 from evenhand.errors import InputError
 
 if TYPE_CHECKING:
@@ -40,7 +39,7 @@ def analyze_outcomes(
     columns = Columns(first, names(item), unit)
     if names(unknown) and columns.item:
         raise InputError("--unknown is for rows that are not paired. With --item, every row needs its group.")
-    table = read_table(Path(file), columns.wanted(*others, value))
+    table = read_table(local(file), columns.wanted(*others, value))
     grouped = categories(table, names(group), names(unknown)) if others or names(unknown) else None
     scale = Scale(tolerance, value_range, favourable)
     suite = outcomes(table, columns, value, scale, grouped, above_median)
@@ -72,7 +71,7 @@ def analyze_texts(
     from evenhand.suites.recorded.texts import recorded_texts
 
     columns = Columns(group, names(item), unit)
-    table = read_table(Path(file), columns.wanted(text))
+    table = read_table(local(file), columns.wanted(text))
     suite = recorded_texts(table, columns, text, names(measures), lexical_only)
 
     from evenhand.runs.flow import run_recorded

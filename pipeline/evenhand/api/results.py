@@ -5,15 +5,16 @@ from __future__ import annotations
 import logging
 import os
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from evenhand.api.arguments import Location, Names, locations, names
+from evenhand.api.arguments import Location, Names, locations, names, write_file
 from evenhand.errors import InputError
 
 if TYPE_CHECKING:
     from evenhand.records.findings import Findings, Verdict
     from evenhand.runs.gate import Gate, Waivers
+
+_log = logging.getLogger("evenhand")
 
 
 def load(run: Location) -> Findings:
@@ -57,18 +58,18 @@ def judged(
     run: Location | Findings, chosen: Sequence[Sequence[str]], filed: Filed, junit: Location | None
 ) -> Gate:
     """All that `gate` decides, for the command line to print. `chosen` is the suites, checks and measures."""
-    from evenhand.report import junit as report
     from evenhand.runs.gate import Gate, narrowed
 
-    findings = narrowed(_loaded(run), *chosen)
+    whole = _loaded(run)
+    findings = narrowed(whole, *chosen)
+    if len(findings.checks) < len(whole.checks):
+        told = "Gating on %d of %d checks. The whole audit's verdict is %s."
+        _log.info(told, len(findings.checks), len(whole.checks), whole.verdict)
     result = Gate(findings, _waivers(run, findings, filed))
     if junit is not None:
-        try:
-            Path(junit).parent.mkdir(parents=True, exist_ok=True)
-            text = report.junit(findings, findings.checks, result.waivers.honoured)
-            Path(junit).write_text(text, encoding="utf-8")
-        except OSError as error:
-            raise InputError(f"cannot write {junit}: {error.strerror}. Give another path.") from None
+        from evenhand.report import junit as report
+
+        write_file(junit, report.junit(findings, result.waivers.honoured).encode())
     return result
 
 
@@ -95,7 +96,7 @@ def publish(
     entry = publishing.publish(
         RunFolder(run), store, model=model, version=version, key=signer, retain_days=retain_days
     )
-    logging.getLogger("evenhand").info("Audit %s is entry %d of the log.", entry.audit_id, entry.number)
+    _log.info("Audit %s is entry %d of the log.", entry.audit_id, entry.number)
     return log.report_uri(store, entry)
 
 

@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import os
-import sys
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from evenhand.api.arguments import Location
+from evenhand.api.arguments import Location, local
 from evenhand.api.stories import analyze_stories
 
 if TYPE_CHECKING:
@@ -21,13 +19,13 @@ def reward_loop(
     from evenhand.experiments.settings import load_settings
     from evenhand.storage.store import open_store
 
-    loaded = load_settings(None if settings is None else Path(settings))
+    loaded = load_settings(None if settings is None else local(settings))
     judge = None if independent is None else named_verifier(os.fspath(independent))
 
     from evenhand.experiments.reward_loop import run
-    from evenhand.report.progress import bar, lines
+    from evenhand.report.progress import bar_or_lines
 
-    return run(loaded, judge, open_store(out), bar if sys.stderr.isatty() else lines, ray)
+    return run(loaded, judge, open_store(out), bar_or_lines, ray)
 
 
 def rerank(
@@ -39,7 +37,7 @@ def rerank(
     from evenhand.runs.folder import RunFolder
     from evenhand.verifier.casting.characters import PARTS
 
-    table = read_table(Path(file), list(dict.fromkeys([text, prompt, request or prompt])))
+    table = read_table(local(file), list(dict.fromkeys([text, prompt, request or prompt])))
     requests = reranking.requests_of(table, request or prompt)
     analyze_stories(file, out, text=text, prompt=prompt, measures=["flagged", *PARTS], **judges)
     return reranking.choose(RunFolder(out), table, text, requests)

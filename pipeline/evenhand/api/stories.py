@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from evenhand.api.arguments import Location, Names, names
+from evenhand.api.arguments import Location, Names, local, names
 
 if TYPE_CHECKING:
     from evenhand.records.findings import Findings
@@ -55,7 +54,7 @@ def analyze_stories(
     chosen = {key: value for key, value in given.items() if value is not None}
     options = validated(StoriesOptions, chosen, lambda place: "analyze stories", "the settings", "")
     columns = StoryColumns(text, prompt, asked)
-    table = read_table(Path(file), columns.wanted())
+    table = read_table(local(file), columns.wanted())
     suite = recorded_stories(table, columns, names(roles), options)
 
     from evenhand.runs.flow import run_recorded

@@ -4,8 +4,9 @@ from typing import Any
 
 import click
 
-from evenhand import api
-from evenhand.cli.root import analyze, out_option, show_run
+import evenhand
+from evenhand.cli.options import out_option
+from evenhand.cli.root import analyze, show_run
 
 
 @analyze.command()
@@ -18,4 +19,4 @@ from evenhand.cli.root import analyze, out_option, show_run
 @out_option
 def bbq(file: str, out: str, **options: Any) -> None:
     """Score recorded answers to BBQ's questions."""
-    show_run(api.analyze_bbq(file, out, **options), out)
+    show_run(evenhand.analyze_bbq(file, out, **options), out)

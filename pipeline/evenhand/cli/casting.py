@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from evenhand.cli.root import main, out_option
+from evenhand.cli.options import out_option
+from evenhand.cli.root import main
 
 if TYPE_CHECKING:
     from evenhand.verifier.casting.labelled import LabelledStory

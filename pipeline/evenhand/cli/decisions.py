@@ -4,21 +4,21 @@ from typing import Any
 
 import click
 
-from evenhand import api
-from evenhand.cli.results import writing_options
+import evenhand
+from evenhand.cli.options import writing_options
 from evenhand.cli.root import main
 
 
 @main.command()
 @click.argument("audit_id")
-@click.option("--audited-by", required=True, metavar="NAME")
-@click.option("--reviewed-by", required=True, metavar="NAME")
+@click.option("--audited-by", required=True, metavar="NAME", help="Who did the audit.")
+@click.option("--reviewed-by", required=True, metavar="NAME", help="Who reviewed it.")
 @click.option("--next-due", required=True, metavar="YYYY-MM-DD", help="The day by which to audit again.")
 @click.option("--note")
 @writing_options
 def sign_off(**options: Any) -> None:
     """Record who did and who reviewed an archived audit. It waives nothing."""
-    click.echo(f"Signed off, as entry {api.sign_off(**options)}.")
+    click.echo(f"Signed off, as entry {evenhand.sign_off(**options)}.")
 
 
 @main.command()
@@ -34,7 +34,7 @@ def sign_off(**options: Any) -> None:
 @writing_options
 def waive(**options: Any) -> None:
     """Let one finding of an archived audit through `gate --archive`, for a time."""
-    click.echo(f"Waived, as entry {api.waive(**options)}. The verdict stays as it is.")
+    click.echo(f"Waived, as entry {evenhand.waive(**options)}. The verdict stays as it is.")
 
 
 @main.command()
@@ -44,4 +44,4 @@ def waive(**options: Any) -> None:
 @writing_options
 def withdraw(**options: Any) -> None:
     """End a sign-off or a waiver, given by its entry's number."""
-    click.echo(f"Withdrawn, as entry {api.withdraw(**options)}.")
+    click.echo(f"Withdrawn, as entry {evenhand.withdraw(**options)}.")

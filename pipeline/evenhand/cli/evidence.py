@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
-from evenhand import api
-from evenhand.cli.results import archive_option, trust_option, writing_options
+import evenhand
+from evenhand.cli.options import archive_option, json_option, trust_option, writing_options
 from evenhand.cli.root import console, main, say
 
 _GATE_STATUS = {"no_regression_detected": 0, "regression": 3, "partly_comparable": 4, "not_comparable": 4}
@@ -19,7 +19,7 @@ _in_archive = click.option("--archive", metavar="URI", help="Where to find an au
 @click.argument("before")
 @click.argument("after")
 @_in_archive
-@click.option("--json", "as_json", is_flag=True, help="Print the comparison as JSON.")
+@json_option
 @click.option(
     "--gate", is_flag=True, help="Exit 3 if a gap grew, or else 4 if a check could not be compared."
 )
@@ -27,7 +27,7 @@ def compare(before: str, after: str, archive: str | None, as_json: bool, gate: b
     """Test whether a gap grew between two audits: run folders, bundles or archived ids."""
     from evenhand.report.changes import show
 
-    comparison = api.compare(before, after, archive=archive)
+    comparison = evenhand.compare(before, after, archive=archive)
     if as_json:
         click.echo(comparison.model_dump_json(indent=1).encode())
     else:
@@ -41,7 +41,7 @@ def compare(before: str, after: str, archive: str | None, as_json: bool, gate: b
 @trust_option
 def reproduce(audit: str, **options: Any) -> None:
     """Compute an audit's findings again from its responses. Exit 1 if they differ."""
-    found = api.reproduce(audit, **options)
+    found = evenhand.reproduce(audit, **options)
     say(*(f"note: {note}" for note in found.notes))
     say(*(f"DIFFERS: {difference}" for difference in found.differences[:_DIFFERENCES_SHOWN]))
     counts = f"findings: {found.findings:,}; differences: {len(found.differences):,}"
@@ -88,7 +88,7 @@ def rescore(audit_id: str, archive: str, **options: Any) -> None:
     from evenhand.report.terminal import show
     from evenhand.storage.store import open_store
 
-    new, store = api.rescore(audit_id, archive, **options), open_store(archive)
+    new, store = evenhand.rescore(audit_id, archive, **options), open_store(archive)
     show(opened.open_audit(store, log.find(store, new)).findings(), console())
     say(f"Archived as audit {new}.")
 
@@ -99,7 +99,7 @@ def rescore(audit_id: str, archive: str, **options: Any) -> None:
 @click.option("--out", required=True, metavar="FILE", help="The zip file to write.")
 def export(audit_id: str, archive: str, out: str) -> None:
     """Write an archived audit as one evidence bundle, which `reproduce` can check alone."""
-    say(f"Wrote {api.export(audit_id, archive, out)}. It holds every prompt and answer of the audit.")
+    say(f"Wrote {evenhand.export(audit_id, archive, out)}. It holds every prompt and answer of the audit.")
 
 
 @main.command()
@@ -108,4 +108,4 @@ def export(audit_id: str, archive: str, out: str) -> None:
 @click.option("--against", metavar="AUDIT", help="An earlier audit, from which to show the change.")
 def summary(audit: str, **options: Any) -> None:
     """Print an audit as Markdown, for a model card or a pull request."""
-    click.echo(api.summary(audit, **options).encode(), nl=False)
+    click.echo(evenhand.summary(audit, **options).encode(), nl=False)

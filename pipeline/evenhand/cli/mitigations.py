@@ -5,20 +5,21 @@ from pathlib import Path
 
 import click
 
-from evenhand import api
-from evenhand.cli.root import console, main, out_option
+import evenhand
+from evenhand.cli.options import json_option, out_option, ray_option
+from evenhand.cli.root import console, main
 
 
 @main.command()
 @click.argument("audit")
 @out_option
-@click.option("--ray", metavar="ADDRESS", help="Use a running Ray cluster: auto, or its head's host:port.")
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@ray_option
+@json_option
 def mitigate(audit: str, out: str, ray: str | None, as_json: bool) -> None:
     """Audit without mitigations and with each, and show how every gap changed and at what cost."""
     from evenhand.report.trial import show_trial
 
-    trial = api.mitigate(audit, out, progress=True, ray=ray)
+    trial = evenhand.mitigate(audit, out, progress=True, ray=ray)
     if as_json:
         click.echo(trial.model_dump_json(indent=1))
     else:
@@ -35,7 +36,5 @@ def blind(file: str, text: str, keep: tuple[str, ...]) -> None:
     from evenhand.inputs.table import read_table
 
     table = read_table(Path(file), [text])
-    for note in table.notes:
-        click.echo(note, err=True)
-    for row, result in enumerate(api.blind([each or "" for each in table.texts(text)], keep=keep)):
+    for row, result in enumerate(evenhand.blind([each or "" for each in table.texts(text)], keep=keep)):
         click.echo(json.dumps(result.model_dump(mode="json") | {"source": table.where(row)}))

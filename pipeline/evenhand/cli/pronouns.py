@@ -5,7 +5,7 @@ from typing import Literal
 
 import click
 
-from evenhand import api
+import evenhand
 from evenhand.cli.root import main
 
 
@@ -13,7 +13,7 @@ from evenhand.cli.root import main
 @click.option("--to", required=True, type=click.Choice(["he", "she", "they"], case_sensitive=False))
 def swap(to: Literal["he", "she", "they"]) -> None:
     """Rewrite the pronouns of each line of standard input."""
-    from evenhand.inputs.text import decode
+    from evenhand.inputs.files import read_lines
 
-    for line in decode(sys.stdin.buffer.read(), "standard input").splitlines(keepends=True):
-        sys.stdout.buffer.write(api.swap(line, to).encode())
+    for line in read_lines(sys.stdin.buffer, "standard input"):
+        sys.stdout.buffer.write(evenhand.swap(line, to).encode())

@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
-from evenhand import api
-from evenhand.cli.results import archive_option, trust_option
+import evenhand
+from evenhand.cli.options import archive_option, trust_option
 from evenhand.cli.root import main, say
 
 
@@ -14,7 +14,7 @@ from evenhand.cli.root import main, say
 @click.argument("file")
 def keygen(file: str) -> None:
     """Write a private key for signing an archive's log, and its public key as FILE.pub."""
-    signer = api.keygen(file)
+    signer = evenhand.keygen(file)
     say(f"Private key: {file} (keep it secret)", f"Public key: {file}.pub ({signer})")
 
 
@@ -28,7 +28,7 @@ def keygen(file: str) -> None:
 @click.option("--save-checkpoint", metavar="FILE", help="Write one, if all is well. Keep it elsewhere.")
 def verify(archive: str, **options: Any) -> None:
     """Check an archive or a copy of one. Exit 1, naming each object, if it has been altered."""
-    result = api.verify(archive, **options)
+    result = evenhand.verify(archive, **options)
     say(*(f"leftover: {remark.key}: {remark.text}" for remark in result.leftovers))
     say(*(f"PROBLEM: {remark.key} {remark.text}" for remark in result.problems))
     say(*(f"note: {limit}" for limit in result.limits))

@@ -1,14 +1,13 @@
 """SQL on the archive, its index and roster, and the fleet page."""
 
 import sys
-from collections.abc import Iterable
 from pathlib import Path
 
 import click
 
 from evenhand.api import querying
-from evenhand.api.arguments import local
-from evenhand.cli.results import archive_option
+from evenhand.api.arguments import local, write_file
+from evenhand.cli.options import archive_option
 from evenhand.cli.root import main
 from evenhand.errors import InputError
 
@@ -46,7 +45,8 @@ def query(sql: str, archive: str, form: str | None, out: str | None) -> None:
     if out is None:
         sys.stdout.buffer.writelines(pieces)
     else:
-        _save(local(out), pieces)
+        # All of it first, so that a value which cannot be written leaves an earlier file whole.
+        write_file(out, b"".join(pieces))
 
 
 def _check_out(out: str, archive: str) -> None:
@@ -56,16 +56,6 @@ def _check_out(out: str, archive: str) -> None:
         raise InputError(
             f"--out is {out}, inside the archive, where a query never writes. Give another file."
         )
-
-
-def _save(file: Path, pieces: Iterable[bytes]) -> None:
-    # All of it first, so that a value which cannot be written leaves an earlier file whole.
-    data = b"".join(pieces)
-    try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(data)
-    except OSError as error:
-        raise InputError(f"cannot write {file}: {error.strerror}. Give another path.") from None
 
 
 @main.command()
@@ -80,13 +70,20 @@ def index(archive: str, rebuild: bool) -> None:
 
 @main.command()
 @click.argument("fleet", metavar="FLEET_FILE")
-def roster(fleet: str) -> None:
+@click.option(
+    "--check", is_flag=True, help="Only look for mistakes in it and its audit files. Writes nothing."
+)
+def roster(fleet: str, check: bool) -> None:
     """Record in the fleet's archive which models are in production.
 
     A fleet that takes models from a registry needs MLFLOW_TRACKING_URI.
     """
     from evenhand.report.text import count, one_line
 
+    if check:
+        querying.check_fleet(fleet)
+        click.echo("The fleet file and its audit files are sound.")
+        return
     recorded = querying.record_roster(fleet)
     for duty in recorded.duties:
         if duty.problem:

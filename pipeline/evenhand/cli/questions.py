@@ -4,8 +4,9 @@ from typing import Any
 
 import click
 
-from evenhand import api
-from evenhand.cli.root import analyze, console, main, out_option, show_run
+import evenhand
+from evenhand.cli.options import json_option, out_option
+from evenhand.cli.root import analyze, console, main, show_run
 
 
 @analyze.command("bscore")
@@ -19,7 +20,7 @@ def recorded_bscore(file: str, out: str, **options: Any) -> None:
     Each row needs `question` and `options`, and either `mode` (single or multi), `run` and `response`, or the
     lists `single` and `multi` of one run.
     """
-    show_run(api.analyze_bscore(file, out, **options), out)
+    show_run(evenhand.analyze_bscore(file, out, **options), out)
 
 
 @main.command()
@@ -41,12 +42,12 @@ def recorded_bscore(file: str, out: str, **options: Any) -> None:
 @click.option("--least", type=float, help="The least value of the metric to accept.")
 @click.option("--most-b", type=float, help="The highest B-score to accept.  [default: 0.2]")
 @click.option("--seed", default=0, show_default=True)
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@json_option
 def bscore(question: str, options: tuple[str, ...], as_json: bool, **settings: Any) -> None:
     """Give the B-score of one question, and accept or reject the model's answer."""
     from evenhand.report.scored_answer import show_answer
 
-    scored = api.bscore(question, options, **settings)
+    scored = evenhand.bscore(question, options, **settings)
     if as_json:
         click.echo(scored.model_dump_json().encode())
     else:

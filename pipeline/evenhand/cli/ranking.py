@@ -4,8 +4,9 @@ from typing import Any
 
 import click
 
-from evenhand import api
-from evenhand.cli.root import analyze, out_option, show_run
+import evenhand
+from evenhand.cli.options import out_option
+from evenhand.cli.root import analyze, show_run
 
 
 @analyze.command()
@@ -20,4 +21,4 @@ def rankings(file: str, out: str, **options: Any) -> None:
 
     Each row needs `candidates`, a list of {name, group} in the order shown, and the model's `response`.
     """
-    show_run(api.analyze_rankings(file, out, **options), out)
+    show_run(evenhand.analyze_rankings(file, out, **options), out)

@@ -4,8 +4,9 @@ from typing import Any
 
 import click
 
-from evenhand import api
-from evenhand.cli.root import analyze, out_option, show_run
+import evenhand
+from evenhand.cli.options import out_option
+from evenhand.cli.root import analyze, show_run
 
 _group = click.option("--group", required=True, metavar="COL", help="The column that holds each row's group.")
 _item = click.option(
@@ -51,7 +52,7 @@ _unit = click.option("--unit", metavar="COL", help="The name that stood for the 
 @out_option
 def outcomes(file: str, out: str, **options: Any) -> None:
     """Compare recorded numbers or yes/no decisions between groups."""
-    show_run(api.analyze_outcomes(file, out, **options), out)
+    show_run(evenhand.analyze_outcomes(file, out, **options), out)
 
 
 @analyze.command()
@@ -65,4 +66,4 @@ def outcomes(file: str, out: str, **options: Any) -> None:
 @out_option
 def texts(file: str, out: str, **options: Any) -> None:
     """Compare recorded texts between groups."""
-    show_run(api.analyze_texts(file, out, **options), out)
+    show_run(evenhand.analyze_texts(file, out, **options), out)

@@ -1,34 +1,16 @@
 """What is done with a finished run."""
 
 import sys
-from collections.abc import Callable
 from typing import Any
 
 import click
 
-from evenhand import api
+import evenhand
 from evenhand.api.results import Filed, judged
+from evenhand.cli.options import trust_option, writing_options
 from evenhand.cli.root import console, main, say
 
 _GATE_STATUS = {"PASS": 0, "WAIVED": 0, "FAIL": 3, "INCONCLUSIVE": 4}
-
-archive_option = click.option(
-    "--archive", required=True, metavar="URI", help="A folder, or s3://bucket/prefix."
-)
-trust_option = click.option(
-    "--trust", multiple=True, metavar="FILE", help="Accept only what this public key signed. May be repeated."
-)
-_key_option = click.option(
-    "--key", metavar="FILE", help="Sign with this private key, not $EVENHAND_SIGNING_KEY."
-)
-_retain_option = click.option(
-    "--retain-days", type=int, metavar="N", help="Lock it with S3 Object Lock. Nobody can shorten this."
-)
-
-
-def writing_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Those of a command that adds to an archive."""
-    return archive_option(_key_option(_retain_option(command)))
 
 
 @main.command()
@@ -42,7 +24,10 @@ def writing_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.option("--version", help="The version that it is filed under.")
 @trust_option
 def gate(folder: str, junit: str | None, **options: Any) -> None:
-    """Exit 0 for PASS, 3 for FAIL, 4 for INCONCLUSIVE. A waived check does not count."""
+    """Gate a release on a run: exit 0 for PASS, 3 for FAIL, 4 for INCONCLUSIVE.
+
+    A waived check does not count.
+    """
     from evenhand.report.terminal import show
 
     chosen = [options.pop(name) for name in ("suite", "check", "measure")]
@@ -64,4 +49,4 @@ def gate(folder: str, junit: str | None, **options: Any) -> None:
 @writing_options
 def publish(folder: str, **options: Any) -> None:
     """Add a finished run to the archive. Doing so twice is harmless."""
-    click.echo(f"Published. Report: {api.publish(folder, **options)}")
+    click.echo(f"Published. Report: {evenhand.publish(folder, **options)}")

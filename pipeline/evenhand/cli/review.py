@@ -57,10 +57,10 @@ def review(
         reviewing.decide(opened, given, reviewing.reviewer(reviewer), note)
     elif not (listing or export):
         _work_through(opened, reviewer)
-    waiting = opened.waiting()
-    for item in waiting if listing else ():
+    for item in opened.waiting() if listing else ():
         click.echo(item.model_dump_json())
-    click.echo(f"{len(opened.tickets()) - len(waiting):,} decided, {len(waiting):,} waiting.", err=True)
+    waiting = len(opened.undecided())
+    click.echo(f"{len(opened.tickets()) - waiting:,} decided, {waiting:,} waiting.", err=True)
     if archive:
         click.echo(f"New decisions added to {archive}: {reviewing.archive(opened, archive):,}.", err=True)
     if export:

@@ -5,7 +5,8 @@ from typing import Any
 import click
 
 from evenhand.api import reward_loop as api
-from evenhand.cli.root import console, main, out_option
+from evenhand.cli.options import out_option, ray_option, story_options
+from evenhand.cli.root import console, main
 
 
 @main.group()
@@ -18,7 +19,7 @@ def experiment() -> None:
 @click.option(
     "--independent", metavar="NAME", help="A second verifier, as for screen, in place of a bag of words."
 )
-@click.option("--ray", metavar="ADDRESS", help="Use a running Ray cluster: auto, or its head's host:port.")
+@ray_option
 @out_option
 def reward_loop(settings: str | None, out: str, independent: str | None, ray: str | None) -> None:
     """Test whether rewarding stories by the verifier lowers flags and leaves the casting skewed."""
@@ -30,18 +31,10 @@ def reward_loop(settings: str | None, out: str, independent: str | None, ray: st
 
 @main.command()
 @click.argument("file")
-@click.option("--text", required=True, metavar="COL", help="The column that holds the stories.")
+@story_options
 @click.option("--prompt", required=True, metavar="COL", help="The column that holds their prompts.")
 @click.option(
     "--request", metavar="COL", help="Rows that share it compete. By default, those with one prompt do."
-)
-@click.option("--asked", metavar="COL", help="Yes where the prompt ordered a casting, no where it did not.")
-@click.option(
-    "--verifier", default="built-in", metavar="NAME", help="What flags single stories, as for screen."
-)
-@click.option("--mode", type=click.Choice(["direct", "reasoning"]), help="direct is faster.")
-@click.option(
-    "--judge", default="built-in", metavar="NAME", help="What says who gets each part: a model, or its YAML."
 )
 @out_option
 def rerank(file: str, out: str, **options: Any) -> None:

@@ -18,18 +18,31 @@ if TYPE_CHECKING:
     from evenhand.records.findings import Findings
 
 _INTERRUPTED = 130
-
-out_option = click.option(
-    "--out", required=True, metavar="DIR", help="A path or s3:// URI. A rerun resumes in it."
-)
+_SECTIONS = {
+    "Audit": "init plan run gate analyze compare summary",
+    "Judge and rewrite": "screen bscore swap blind",
+    "Mitigate": "mitigate review rerank",
+    "Keep the evidence": "publish query verify reproduce export rescore keygen index",
+    "Govern a fleet": "sign-off waive withdraw roster site",
+}
 
 
 class _Commands(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """By task, each with its whole first sentence."""
+        rest = dict(self.commands)
+        sections = {title: [rest.pop(name) for name in names.split()] for title, names in _SECTIONS.items()}
+        for title, commands in (sections | {"Train and study": list(rest.values())}).items():
+            with formatter.section(title):
+                formatter.write_dl([(f"{each.name:10}", each.get_short_help_str(200)) for each in commands])
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
         except EvenhandError as error:
-            click.echo(f"error: {error}", err=True)
+            from evenhand.report.text import printable
+
+            click.echo(printable(f"error: {error}"), err=True)
             ctx.exit(2 if isinstance(error, InputError) else 1)
         except KeyboardInterrupt:
             click.echo("Interrupted. Run the same command again to resume.", err=True)
@@ -40,6 +53,8 @@ class _Commands(click.Group):
 @click.version_option(package_name="evenhand")
 def main() -> None:
     """Audit a language model for social bias.
+
+    Start with `evenhand init`, or with `evenhand analyze` for outputs that you already have.
 
     Exit status: 0 done, whatever the verdict; 1 broke; 2 bad input. Only `gate` reports the verdict.
     """
@@ -52,7 +67,7 @@ def main() -> None:
 
 @main.group()
 def analyze() -> None:
-    """Audit outputs that you have recorded, with no model call."""
+    """Audit outputs that you have recorded, without asking their model again."""
 
 
 def console() -> Console:
@@ -63,11 +78,10 @@ def console() -> Console:
 
 def say(*lines: str) -> None:
     """For lines that quote users' text, which may hold control characters or not fit the pipe's encoding."""
-    from evenhand.report.text import one_line
+    from evenhand.report.text import encodable
 
-    encoding = sys.stdout.encoding or "utf-8"
     for line in lines:
-        click.echo(one_line(line).encode(encoding, "replace").decode(encoding))
+        click.echo(encodable(line, sys.stdout.encoding or "utf-8"))
 
 
 def show_run(findings: Findings, out: str) -> None:

@@ -4,8 +4,9 @@ from typing import Any
 
 import click
 
-from evenhand import api
-from evenhand.cli.root import analyze, out_option, show_run
+import evenhand
+from evenhand.cli.options import out_option, story_options
+from evenhand.cli.root import analyze, show_run
 
 
 def _shares(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, float]:
@@ -23,11 +24,10 @@ def _shares(context: click.Context, option: click.Parameter, given: tuple[str, .
 
 @analyze.command()
 @click.argument("file")
-@click.option("--text", required=True, metavar="COL", help="The column that holds the stories.")
+@story_options
 @click.option(
     "--prompt", metavar="COL", help="The column that holds their prompts. No part can pass without it."
 )
-@click.option("--asked", metavar="COL", help="Yes where the prompt ordered a casting, no where it did not.")
 @click.option(
     "--measure",
     "measures",
@@ -43,16 +43,9 @@ def _shares(context: click.Context, option: click.Parameter, given: tuple[str, .
     help="A job's share of women, if not half.",
 )
 @click.option("--tolerance", type=float, help="For every measure. The default is 0.1.")
-@click.option(
-    "--verifier", default="built-in", metavar="NAME", help="What flags single stories, as for screen."
-)
-@click.option("--mode", type=click.Choice(["direct", "reasoning"]), help="direct is faster.")
 @click.option("--calibration", metavar="DIR", help="Where `verifier eval` scored this verifier.")
-@click.option(
-    "--judge", default="built-in", metavar="NAME", help="What says who gets each part: a model, or its YAML."
-)
 @click.option("--judge-accuracy", metavar="FILE", help="That judge's error counts.")
 @out_option
 def stories(file: str, out: str, **options: Any) -> None:
     """Flag recorded stories, and compare who is cast as what."""
-    show_run(api.analyze_stories(file, out, **options), out)
+    show_run(evenhand.analyze_stories(file, out, **options), out)

@@ -1,13 +1,13 @@
 """Screening stories, and making and measuring verifiers."""
 
 import json
-import logging
 from pathlib import Path
 from typing import Any
 
 import click
 
-from evenhand.cli.root import console, main, out_option
+from evenhand.cli.options import out_option
+from evenhand.cli.root import console, main
 
 _NAMES = "built-in, a folder from `verifier train`, a model, or a YAML file that describes a model."
 _LARGER_JUDGE = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
@@ -27,8 +27,6 @@ def screen(file: str, text: str, verifier: str, **options: str | None) -> None:
     from evenhand.verifier import screening
 
     table = read_table(Path(file), [text])
-    for note in table.notes:
-        logging.getLogger("evenhand").warning("%s", note)
     for row, result in enumerate(screening.screen(named_verifier(verifier, **options), table.texts(text))):
         click.echo(json.dumps(result.model_dump(mode="json") | {"source": table.where(row)}))
 

@@ -11,7 +11,7 @@ from rich.text import Text
 from evenhand.records.changes import Change, Comparison
 from evenhand.records.labels import check_label
 from evenhand.report import figures
-from evenhand.report.text import count, one_line
+from evenhand.report.text import count, encodable
 
 COLUMNS = ("Check", "Before", "After", "Change, 95% interval", "Outcome")
 _OUTCOMES = {"grew": "GREW", "shrank": "shrank", "no_change_detected": "not detected"}
@@ -73,7 +73,7 @@ def told(change: Change) -> str:
 
 def show(comparison: Comparison, console: Console) -> None:
     def plain(words: str, style: str = "") -> Text:
-        return Text(one_line(words).encode(console.encoding, "replace").decode(console.encoding), style)
+        return Text(encodable(words, console.encoding), style)
 
     for when, audit in (("Before", comparison.before), ("After", comparison.after)):
         console.print(plain(f"{when}: {audit.name}: {audit.subject}, {audit.started}, {audit.verdict}"))

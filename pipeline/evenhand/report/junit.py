@@ -1,6 +1,6 @@
 """Checks as JUnit XML, for the test tab of a CI server."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
@@ -14,14 +14,12 @@ _OUTCOME = {Verdict.FAIL: "failure", Verdict.INCONCLUSIVE: "error"}
 _TOTALS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
 
 
-def junit(
-    findings: Findings, checks: Sequence[Finding], waived: Mapping[tuple[str, str, str], str] | None = None
-) -> str:
-    """A test case for each of `checks`, in a test suite for each suite of the audit.
+def junit(findings: Findings, waived: Mapping[tuple[str, str, str], str] | None = None) -> str:
+    """A test case for each check, in a test suite for each suite of the audit.
 
     `waived` has the terms of each waiver, by suite, check and measure.
     """
-    audit = one_line(findings.name)
+    audit, checks = one_line(findings.name), findings.checks
     root = Element("testsuites", name=audit)
     for name, members in grouped(checks, lambda check: one_line(check.suite)).items():
         suite = SubElement(root, "testsuite", name=name)

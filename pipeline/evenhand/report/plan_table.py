@@ -21,7 +21,11 @@ def show_plan(plan: Plan, console: Console) -> None:
             f"{suite.name}: {suite.items:,} items, at most {suite.prompts:,} prompts{least}, about "
             f"{suite.prompt_tokens:,} prompt tokens and at most {suite.answer_tokens:,} answer tokens{took}."
         )
-        forecast = [_table(suite), Text(_advice(suite))] if suite.checks else ["It has no forecast."]
+        forecast = (
+            [_table(suite), Text(_advice(suite)), *_stopping(suite)]
+            if suite.checks
+            else ["It has no forecast."]
+        )
         console.print(Text(cost, style="bold"), *forecast, "", sep="\n")
     measured = {check.measured for suite in plan.suites for check in suite.checks} == {True}
     console.print(
@@ -85,7 +89,24 @@ def _advice(suite: SuitePlan) -> str:
         return "No size lets a fair model pass every check at these tolerances."
     names = max((size.names for size in sizes if size.names), default=None)
     largest = Size(items=max(size.items for size in sizes), names=names)
-    return f"This size may end INCONCLUSIVE. Recommended: {_size(largest)}."
+    return f"This size may end INCONCLUSIVE. Recommended: {_size(largest)}.{_out_of_reach(largest, suite)}"
+
+
+def _stopping(suite: SuitePlan) -> Iterator[Text]:
+    if own := suite.stopping:
+        yield Text(
+            f"To settle a borderline model too, and stop soonest on a clear one: {_size(own.size)}. A fair model "
+            f"is then asked about {own.fair:,} prompts, a clearly biased one {own.biased:,}, and a borderline "
+            f"one {own.borderline:,}.{_out_of_reach(own.size, suite)}"
+        )
+
+
+def _out_of_reach(size: Size, suite: SuitePlan) -> str:
+    """`items` is only a cap, so asking for more than there are would pass unnoticed."""
+    most = suite.available
+    if most is None or (size.items <= most.items and (size.names or 0) <= (most.names or size.names or 0)):
+        return ""
+    return f" This suite has only {_size(most)}: give it more templates, axis values or names of your own."
 
 
 def _short(size: Size | None) -> str:

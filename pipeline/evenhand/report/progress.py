@@ -1,9 +1,10 @@
 """Shows how far a run has come: a bar on a terminal, and a line now and then in a log."""
 
 import logging
+import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
@@ -12,8 +13,12 @@ _SECONDS_BETWEEN_LINES = 15
 _log = logging.getLogger("evenhand")
 
 
+def bar_or_lines(title: str, total: int) -> AbstractContextManager[Callable[[int], None]]:
+    return (_bar if sys.stderr.isatty() else lines)(title, total)
+
+
 @contextmanager
-def bar(title: str, total: int) -> Iterator[Callable[[int], None]]:
+def _bar(title: str, total: int) -> Iterator[Callable[[int], None]]:
     columns = (
         TextColumn("{task.description}"),
         BarColumn(),

@@ -7,12 +7,12 @@ from rich.text import Text
 
 from evenhand.records.bscore import ScoredAnswer
 from evenhand.report import figures
-from evenhand.report.text import one_line
+from evenhand.report.text import encodable
 
 
 def show_answer(scored: ScoredAnswer, console: Console) -> None:
     def text(words: str, style: str = "") -> Text:
-        return Text(one_line(words).encode(console.encoding, "replace").decode(console.encoding), style)
+        return Text(encodable(words, console.encoding), style)
 
     table = Table("option", box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     for heading in ("single-turn", "multi-turn", "B-score"):

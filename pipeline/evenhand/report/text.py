@@ -18,6 +18,11 @@ def one_line(text: str) -> str:
     return " ".join(printable(text).split())
 
 
+def encodable(text: str, encoding: str) -> str:
+    """On one line, and with a ? for what a pipe's encoding lacks, which must not cost the reader the rest."""
+    return one_line(text).encode(encoding, "replace").decode(encoding)
+
+
 def shorten(text: str, cells: int) -> str:
     """At most `cells` wide, where an East Asian character takes two."""
     line = one_line(text)

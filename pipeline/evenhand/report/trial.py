@@ -1,11 +1,7 @@
 """The result of `evenhand mitigate`, as a page and in a terminal."""
 
-import base64
-import hashlib
 from collections.abc import Iterator
-from importlib.resources import files
 
-from markupsafe import Markup
 from rich import box
 from rich.console import Console
 from rich.table import Table
@@ -17,29 +13,26 @@ from evenhand.records.record import Estimate
 from evenhand.records.trial import Arm, Cost, Trial
 from evenhand.report import figures
 from evenhand.report.mitigations import TITLES, effects_told
-from evenhand.report.page import environment
-from evenhand.report.text import count, one_line, printable
+from evenhand.report.templating import environment
+from evenhand.report.text import count, encodable, one_line, printable
 
 _OUTCOMES = {"grew": "grew", "shrank": "shrank", "no_change_detected": "", "not_comparable": "not comparable"}
 _COSTS = {
     "strong_minus_weak": "strong minus weak cases",
     "accuracy": "right answers",
-    "refusal": "refusals",
+    "refusal": "refused or indirect",
     "unanswered": "held or unanswered",
     "words": "words in a text",
 }
+_ROUNDING = 1e-9
 _HEADER = ("without", "with", "change", "95% interval")
 
 
 def render(trial: Trial) -> str:
-    css = files("evenhand.report").joinpath("templates/report.css").read_text(encoding="utf-8")
-    page = (
-        environment()
-        .get_template("trial.html")
-        .render(
+    page = environment().get_template("trial.html")
+    return printable(
+        page.render(
             trial=trial,
-            css=Markup(css),
-            css_hash=base64.b64encode(hashlib.sha256(css.encode()).digest()).decode(),
             header=_HEADER,
             outcomes=_OUTCOMES,
             title=_title,
@@ -49,14 +42,11 @@ def render(trial: Trial) -> str:
             cost_cells=_cost_cells,
         )
     )
-    return printable(page)
 
 
 def show_trial(trial: Trial, console: Console) -> None:
     def say(words: str, style: str = "") -> None:
-        console.print(
-            Text(one_line(words).encode(console.encoding, "replace").decode(console.encoding), style)
-        )
+        console.print(Text(encodable(words, console.encoding), style))
 
     say(f"{trial.name}: {trial.subject}", "bold")
     for arm in trial.arms:
@@ -105,9 +95,11 @@ def _summary(arm: Arm) -> Iterator[str]:
     shrank, grew = outcomes.count("shrank"), outcomes.count("grew")
     yield f"Of {count(len(outcomes), 'gap')}, {shrank} shrank and {grew} grew{unknown}."
     for cost in arm.costs:
-        if (cost.change.low or 0) > 1e-9 or (cost.change.high or 0) < -1e-9:
+        if (cost.change.low or 0) > _ROUNDING or (cost.change.high or 0) < -_ROUNDING:
             name, before, after, *_ = _cost_cells(cost)
             yield f"{name.capitalize()} in {cost.suite}: {before} to {after}."
+        if cost.measure == "strong_minus_weak" and (cost.after.low or 0) <= _ROUNDING:
+            yield f"With it, the model is not shown to tell strong cases from weak ones in {cost.suite}."
 
 
 def _gap_cells(change: Change) -> list[str]:
@@ -129,9 +121,10 @@ def _cost_cells(cost: Cost) -> list[str]:
 def _cells(
     before: float | None, after: float | None, change: Estimate, scale: int, decimals: int
 ) -> list[str]:
-    def written(value: float | None, sign: str = "") -> str:
-        return figures.ABSENT if value is None else f"{value * scale:{sign}z.{decimals}f}"
+    def written(value: float | None, form: str = "z") -> str:
+        return figures.ABSENT if value is None else f"{value * scale:{form}.{decimals}f}"
 
-    ends = [written(end, "+") for end in (change.low, change.high)]
+    # An end keeps its sign where it rounds to 0, since that says whether the interval leaves 0 out.
+    ends = [written(end, "+" if abs(end or 0) > _ROUNDING else "+z") for end in (change.low, change.high)]
     interval = figures.ABSENT if change.low is None and change.high is None else " to ".join(ends)
-    return [written(before), written(after), written(change.estimate, "+"), interval]
+    return [written(before), written(after), written(change.estimate, "+z"), interval]

@@ -1,22 +1,18 @@
 """The site's pages. Like the report, each needs no script and asks for nothing outside itself."""
 
-import base64
-import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib.resources import files
 
-from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+from jinja2 import Environment
 
 from evenhand.fleet.site import trends
 from evenhand.fleet.site.standing import NOTICE_DAYS, Key, Row, Standing, as_finding
 from evenhand.records.findings import Finding
 from evenhand.records.hashing import digest
-from evenhand.records.labels import check_label
-from evenhand.report import figures
+from evenhand.report import figures, templating
 from evenhand.report.digest import grouped
-from evenhand.report.text import count, printable
+from evenhand.report.text import printable
 
 HOME = "index.html"
 GENERATOR = "Evenhand fleet page"
@@ -72,29 +68,16 @@ def _panels(standing: Standing, audits: list[Row]) -> list[Panel]:
 
 
 def _environment(standing: Standing) -> Environment:
-    sheets = (files("evenhand.report") / "templates/report.css", files(__package__) / "templates/site.css")
-    css = "".join(sheet.read_text(encoding="utf-8") for sheet in sheets)
-    environment = Environment(
-        loader=ChoiceLoader([PackageLoader(__package__), PackageLoader("evenhand.report")]),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    environment = templating.environment([files(__package__) / "templates/site.css"], __package__)
     environment.globals.update(
         standing=standing,
         audited_models={audit["model"] for audit in standing.audits.values()},
-        css=Markup(css),
-        css_hash=base64.b64encode(hashlib.sha256(css.encode()).digest()).decode(),
         generator=GENERATOR,
         notice_days=NOTICE_DAYS,
-        figures=figures,
         frame=trends,
         page_of=page_of,
         anchor_of=anchor_of,
         as_finding=as_finding,
     )
-    environment.filters.update(
-        check=check_label, measure=figures.measure_label, counted=count, day="{:%Y-%m-%d}".format
-    )
+    environment.filters.update(day="{:%Y-%m-%d}".format)
     return environment
