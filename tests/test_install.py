@@ -49,7 +49,7 @@ def test_recorded_texts_are_analysed_without_torch_or_a_network(tmp_path):
     """
     ran = python(WITHOUT_TORCH + textwrap.dedent(code), tmp_path)
     assert ran.stdout.startswith("FAIL [] These were not measured: transformer_sentiment"), ran.stderr
-    assert 'pip install ".[local]"' in ran.stdout
+    assert "needs the 'local' extra" in ran.stdout
 
 
 def test_the_command_line_starts_without_heavy_imports(tmp_path):

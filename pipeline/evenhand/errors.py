@@ -11,7 +11,8 @@ class InputError(EvenhandError):
 
 def missing_extra(need: str, extra: str) -> InputError:
     """The error for a feature whose optional dependencies are not installed."""
+    from evenhand.installation import install_command
+
     return InputError(
-        f"{need} needs the '{extra}' extra, which is not installed. "
-        f'In the Evenhand checkout, run: pip install ".[{extra}]"'
+        f"{need} needs the '{extra}' extra, which is not installed. To install it: {install_command(extra)}"
     )

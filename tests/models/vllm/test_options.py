@@ -91,7 +91,7 @@ def test_a_wrong_key_is_named(keys, message):
 
 def test_loading_without_the_engine_names_the_extra(monkeypatch, model):
     monkeypatch.setitem(sys.modules, "vllm", None)
-    with pytest.raises(InputError, match=r'pip install "\.\[vllm\]"'):
+    with pytest.raises(InputError, match=r"pip install .*\[vllm\]"):
         VllmBackend(name=model).load()
 
 
