@@ -26,14 +26,14 @@ $(BIN)/uv:
 	$(INSTALL) --editable ".[local,s3,ray,registry,airflow,dev]"
 	touch $@ .venv/laptop
 
-# SeaweedFS is the local stack's S3. Compose only checks infra/compose.yaml, which needs no Docker.
+# SeaweedFS is the local stack's S3. The others only check infra/compose.yaml and examples/ci.
 tools: .tools/bin/weed
 
 .tools/bin/weed:
 	@command -v micromamba >/dev/null || { echo "error: make tools needs micromamba, which is not on the PATH." \
 		"Install it (https://mamba.readthedocs.io), or put SeaweedFS's weed, 4.18 or newer, on the PATH." >&2; exit 2; }
 	micromamba create --quiet --yes --prefix "$(CURDIR)/.tools" --override-channels --channel conda-forge \
-		"seaweedfs=4.18" docker-compose
+		"seaweedfs=4.18" docker-compose actionlint shellcheck
 
 audit: .venv/laptop
 	$(BIN)/evenhand run examples/quick.yaml --out $(OUT)
