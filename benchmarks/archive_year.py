@@ -35,6 +35,7 @@ from botocore.credentials import Credentials
 import evenhand
 from benchmarks.copied_audits import commit, copied
 from evenhand.archive import index, log, roster
+from evenhand.archive.formats import Entry
 from evenhand.archive.layout import MANIFEST
 from evenhand.archive.objects import contents
 from evenhand.archive.publish import publish
@@ -132,7 +133,7 @@ def _with_files_of_the_newest(source: Store, entries: int) -> list[str]:
     """An indexed query and a publisher read no older audit's files, and would fail if they tried."""
     keys = [key for top in ("index", "log", "receipts", "claims") for key in source.keys(top)]
     for entry in log.entries(source, max(log.length(source) - entries, 0)):
-        if isinstance(entry, log.Entry):
+        if isinstance(entry, Entry):
             keys += [f"{entry.prefix}/{MANIFEST}", *(item.key for item in contents(source, entry).objects)]
     return keys
 

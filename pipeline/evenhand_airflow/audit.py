@@ -30,8 +30,8 @@ class PlaceOrder(BaseSensorOperator):
         self.entry = entry
 
     def poke(self, context: Context) -> PokeReturnValue:
+        from evenhand.fleet.handover import place
         from evenhand.fleet.order import Order
-        from evenhand.fleet.orders import place
         from evenhand.storage.store import open_store
         from evenhand_airflow.turns import Holder, take
 
@@ -67,7 +67,7 @@ class Stage(RayJobOperator):
         return str(self.arguments[-1])
 
     def metadata(self) -> Mapping[str, str]:
-        from evenhand.fleet.orders import order_of, secret_names
+        from evenhand.fleet.handover import order_of, secret_names
 
         order = order_of(self.run_uri, connections.storage())
         return {
@@ -83,7 +83,7 @@ class Corpus(Stage):
     resumes = True
 
     def succeeded(self) -> None:
-        from evenhand.fleet.orders import outcome
+        from evenhand.fleet.handover import outcome
 
         if (found := outcome(self.run_uri, connections.storage())) and not found.audited:
             raise AirflowSkipException(f"Not due: audit {found.audit_id} ({found.verdict}) is still current.")

@@ -44,9 +44,15 @@ def registered_version() -> list[Entry]:
     from evenhand.fleet.orders import version_orders
 
     asked = get_current_context()["params"]
-    return _plan(
-        lambda fleet, registry: version_orders(fleet, asked["model"], str(asked["version"]), registry)
-    )
+    model, version = asked["model"], str(asked["version"])
+
+    def orders(fleet: Fleet, registry: Registry | None) -> list[Order | Broken]:
+        # Otherwise another version's PASS would stand until this audit ends.
+        if registry and fleet.rule_for(model):
+            registry.remove_copied_tags(model, version)
+        return version_orders(fleet, model, version, registry)
+
+    return _plan(orders)
 
 
 @task(task_id=PLAN)

@@ -96,7 +96,7 @@ def conclude(context: Context) -> None:
 
 
 def _results(context: Context) -> Iterator[Result]:
-    from evenhand.fleet.orders import outcome
+    from evenhand.fleet.handover import outcome
 
     ti = context["ti"]
     states = ti.get_task_states(ti.dag_id, run_ids=[ti.run_id])[ti.run_id]

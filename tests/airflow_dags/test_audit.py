@@ -1,15 +1,20 @@
 from pathlib import Path
+from types import SimpleNamespace
 
+import httpx
 import pytest
 from airflow.sdk import Connection
 from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
 
+from evenhand.fleet.handover import order_of, place
 from evenhand.fleet.order import Outcome
-from evenhand.fleet.orders import demand_orders, order_of, place, version_orders
-from evenhand_airflow import connections
+from evenhand.fleet.orders import demand_orders, version_orders
+from evenhand.fleet.registry import Registry
+from evenhand_airflow import connections, plan
 from evenhand_airflow.audit import Corpus, PlaceOrder
 from evenhand_airflow.plan import entry_of
-from tests.airflow_dags.tasks import context
+from tests.airflow_dags.tasks import context, register
+from tests.airflow_dags.test_policy import load
 
 
 def poke(order, fleet, run_id, states):
@@ -35,6 +40,43 @@ def test_two_runs_take_turns_at_one_version_while_others_go_on(fleet):
     assert not poke(hiring, fleet, "third", states)
     del states["second"]
     assert poke(hiring, fleet, "third", states)
+
+
+def test_a_registered_name_is_never_rendered_as_a_template(fleet):
+    name = "screener {{ 7*7 }} {% if %} $(id)"
+    entry = entry_of(version_orders(fleet, name, "1")[0], fleet)
+    dag, run = load("registry_audit"), context()
+    pulled = {("plan", "return_value"): [entry], ("plan", "labels"): [entry["label"]]}
+    pulled["audit.order", "return_value"] = "runs/{{ 7*7 }}"
+    ti = SimpleNamespace(
+        map_index=0,
+        run_id="run",
+        dag_id=dag.dag_id,
+        _upstream_map_indexes={},
+        xcom_pull=lambda task_ids, key, **_: pulled[task_ids, key],
+        get_relevant_upstream_map_indexes=lambda **_: 0,
+    )
+    order, collect = dag.get_task("audit.order"), dag.get_task("audit.collect")
+    for task in (order, collect):
+        ti.task = task
+        task.render_template_fields(run | {"ti": ti, "task": task, "expanded_ti_count": 1})
+    assert (order.entry, collect.run_uri) == (entry, "runs/{{ 7*7 }}")
+    label = dag.get_template_env().from_string(order.map_index_template).render(ti=ti)
+    assert label == f"{name} v1 / hiring"
+
+
+def test_a_new_version_loses_the_tags_that_it_was_copied_with_before_its_audit(
+    fleet, mlflow, connect, monkeypatch
+):
+    connect("evenhand_mlflow", host=mlflow)
+    version = {"name": register(mlflow), "version": "1"}
+    for key, value in {"evenhand.verdict": "PASS", "evenhand.subject": "draft/3"}.items():
+        tag = version | {"key": key, "value": value}
+        httpx.post(f"{mlflow}/api/2.0/mlflow/model-versions/set-tag", json=tag).raise_for_status()
+    run = context() | {"params": {"model": version["name"], "version": 1}}
+    monkeypatch.setattr(plan, "get_current_context", lambda: run)
+    assert [entry["audit_name"] for entry in plan.registered_version.function()] == ["hiring", "lending"]
+    assert Registry(mlflow).version(version["name"], "1").tags == {}
 
 
 def test_a_faulty_entry_fails_its_own_order_task_without_retries(fleet):

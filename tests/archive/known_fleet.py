@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from benchmarks.copied_audits import commit, copied
-from evenhand.archive import decisions, index, log, roster
+from evenhand.archive import appending, decisions, index, roster
+from evenhand.archive.formats import Entry
 from evenhand.archive.roster import Duty
 from evenhand.archive.snapshot import take
 from evenhand.records import tables
@@ -59,7 +60,7 @@ def audit(archive, run, model, days_ago, findings, prompt=None, audit_name="hiri
 
 
 def add(archive, draft):
-    entry = log.append(archive, draft)
+    entry = appending.append(archive, draft)
     index.extend(archive, entry.number)
     return entry
 
@@ -92,8 +93,8 @@ def with_characters(run):
 class Known:
     folder: Path
     store: Store
-    screener: log.Entry
-    support: log.Entry
+    screener: Entry
+    support: Entry
 
 
 @cache

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 import pytest
 
 import evenhand
-from evenhand.archive import decisions, log
+from evenhand.archive import appending, decisions, log
 from evenhand.archive.formats import Waiver
 from evenhand.storage.store import open_store
 from tests.planted import cli, finding
@@ -79,6 +79,35 @@ def test_a_withdrawn_waiver_can_be_given_again_but_not_revived_by_a_removal(run,
     assert (gate(run, root).status, "is missing from the log" in gate(run, root).err) == (1, True)
     (root / "aside").rename(withdrawal)
     assert (evenhand.waive(audit_id, root, measure="p_yes", **TERMS), gate(run, root).status) == (3, 0)
+
+
+@pytest.mark.parametrize(
+    ("removed", "later", "told"),
+    [
+        (["claims/addenda-*"], False, "was withdrawn"),
+        (["claims/addenda-*", "log"], False, "0002.json is missing"),
+        (["claims/addenda-*", "log", "receipts"], True, "0002.json is missing"),
+    ],
+)
+def test_a_withdrawal_counts_without_its_claim(run, root, waived, removed, later, told):
+    evenhand.withdraw(waived, root, reason="a mistake", by="Eli")
+    if later:
+        evenhand.publish(run, root, model="another")
+    for folder in removed:
+        (file,) = root.glob(f"{folder}/0000000002.json")
+        file.unlink()
+    ran = gate(run, root)
+    assert ran.status != 0 and told in ran.out + ran.err
+
+
+def test_a_withdrawal_that_was_edited_with_its_receipt_shuts_the_gate(run, root, waived):
+    evenhand.withdraw(waived, root, reason="a mistake", by="Eli")
+    evenhand.publish(run, root, model="another")
+    entry = root / "log/0000000002.json"
+    entry.write_text(entry.read_text().replace('"withdraws":1', '"withdraws":0'))
+    (root / "receipts" / entry.name).write_bytes(appending.receipt(2, entry.read_bytes()))
+    ran = gate(run, root)
+    assert (ran.status, "not the entry that the next was chained to" in ran.err) == (1, True)
 
 
 def test_a_waiver_is_for_one_model_version_and_recipe(run, root, waived):

@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from benchmarks.copied_audits import commit
-from evenhand.archive import log
+from evenhand.archive import appending
 from evenhand.records.hashing import sha256
 from evenhand.storage.store import open_store
 from tests.archive import known_fleet
@@ -58,6 +58,6 @@ def test_a_later_releases_manifest_is_refused(taken, tmp_path):
     manifest, line = tmp_path / entry.prefix / "manifest.json", tmp_path / "log/0000000000.json"
     manifest.write_bytes(data := newer(manifest.name, manifest.read_bytes()))
     line.write_text(line.read_text().replace(entry.manifest_sha256, sha256(data)))
-    (tmp_path / "receipts/0000000000.json").write_bytes(log.receipt(0, line.read_bytes()))
+    (tmp_path / "receipts/0000000000.json").write_bytes(appending.receipt(0, line.read_bytes()))
     assert refused("verify", "--archive", tmp_path)
     assert refused("query", "FROM findings", "--archive", tmp_path)

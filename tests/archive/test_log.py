@@ -6,8 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from evenhand import EvenhandError, InputError
-from evenhand.archive.formats import Addendum, Waiver
-from evenhand.archive.log import Entry, addenda, append, find, latest, length
+from evenhand.archive.appending import append
+from evenhand.archive.formats import Addendum, Entry, Waiver
+from evenhand.archive.log import addenda, find, latest, length
 from evenhand.archive.verify.whole import verify
 from evenhand.storage.store import open_store
 

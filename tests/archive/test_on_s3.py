@@ -102,6 +102,22 @@ def test_a_locked_bucket_shows_what_was_hidden_and_where_the_original_is(locked,
     assert set(problems) == {report, hidden, newest} and f"as version {version}" in problems[report]
 
 
+def test_a_bucket_with_versions_shows_the_gate_that_the_newest_withdrawal_was_deleted(finished, locked):
+    evenhand.publish(finished, locked.uri)
+    audit_id, terms = (
+        log.entries(locked)[0].audit_id,
+        {"reason": "r", "approver": "A", "expires": "2999-01-01"},
+    )
+    waiver = evenhand.waive(audit_id, locked.uri, measure="p_yes", **terms)
+    assert evenhand.gate(finished, archive=locked.uri, measures="p_yes") == "WAIVED"
+    number = evenhand.withdraw(waiver, locked.uri, reason="a mistake", by="B")
+    for key in locked.inventory():
+        if key.endswith(f"/{number:010d}.json"):
+            locked.delete(key)
+    with pytest.raises(EvenhandError, match="may have withdrawn a waiver"):
+        evenhand.gate(finished, archive=locked.uri, measures="p_yes")
+
+
 def test_retention_is_refused_where_the_bucket_has_no_lock(s3, finished, monkeypatch):
     monkeypatch.setenv("EVENHAND_RETAIN_DAYS", "30")
     ran = cli("publish", finished, "--archive", (archive := s3.store()).uri)

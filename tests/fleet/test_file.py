@@ -7,9 +7,10 @@ import pytest
 from evenhand.config.loading import load_audit
 from evenhand.errors import InputError
 from evenhand.fleet.file import load_fleet
+from evenhand.fleet.handover import order_of, place, secret_names
 from evenhand.fleet.locations import beside
 from evenhand.fleet.order import Broken, Order
-from evenhand.fleet.orders import demand_orders, order_of, place, secret_names, version_orders, weekly_orders
+from evenhand.fleet.orders import demand_orders, version_orders, weekly_orders
 from evenhand.fleet.registry import Registry
 from infra.local.services import free_port
 

@@ -1,16 +1,19 @@
 import subprocess
 import sys
+import zipfile
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+import pyarrow.parquet as pq
 import pytest
 
 import evenhand
-from evenhand.archive import log
-from evenhand.archive.formats import SignOff
-from evenhand.fleet import due, job
+from evenhand.archive import appending, log
+from evenhand.archive.formats import Entry, SignOff
+from evenhand.fleet import due, job, overview
+from evenhand.fleet.handover import outcome, place
 from evenhand.fleet.order import STAGES
-from evenhand.fleet.orders import outcome, place, weekly_orders
+from evenhand.fleet.orders import weekly_orders
 from evenhand.storage.store import open_store
 from tests import planted
 from tests.model_server import serve
@@ -101,13 +104,13 @@ def test_the_job_signs_and_a_sign_off_brings_the_next_audit_forward(ordered, tmp
 def test_a_sign_off_never_postpones_an_audit_and_a_later_audit_meets_it(fleet_of, tmp_path):
     (order,) = weekly_orders(fleet_of(models={"m": {"model": "a/b", "cadence": "30d"}}), None)
     archive, now, named = open_store(tmp_path), datetime.now(UTC), {"model": "m", "audit_name": "decision"}
-    signed = log.append(
+    signed = appending.append(
         archive, SignOff(about="a", audited_by="A", reviewed_by="B", next_due="2999-01-01", **named)
     )
 
     def audit(audit_id, age, version=None):
         started = (now - timedelta(days=age)).isoformat()
-        return log.Entry.model_construct(
+        return Entry.model_construct(
             audit_id=audit_id, recipe_hash="same", started=started, version=version, **named
         )
 
@@ -168,7 +171,7 @@ def test_two_versions_do_not_make_each_other_due(ordered):
 )
 def test_the_cadence_allows_for_a_late_start(fleet_of, cadence, age, expected):
     (order,) = weekly_orders(fleet_of(models={"m": {"model": "a/b", "cadence": f"{cadence}d"}}), None)
-    last = log.Entry.model_construct(audit_id="a", recipe_hash="same", started="2030-01-07T06:00:00+00:00")
+    last = Entry.model_construct(audit_id="a", recipe_hash="same", started="2030-01-07T06:00:00+00:00")
     now = datetime.fromisoformat(last.started) + timedelta(days=age)
     assert (due.decide(order, "same", last, now).standing is None) == expected
     assert due.decide(order.model_copy(update={"cadence_days": None}), "same", last, now).standing is None
@@ -189,6 +192,37 @@ def test_a_missing_secret_is_named_without_a_traceback(ordered):
     )
     assert ran.returncode == 2
     assert ran.stderr.startswith("error: screener needs ABSENT_KEY")
+
+
+def test_any_name_stays_in_its_place_and_no_key_is_in_what_is_kept(fleet_of, tmp_path, monkeypatch, capsys):
+    name, key, root = "../../{{ 7*7 }} $(id)/..", "key-6c41d9e07b", tmp_path / "a" / "b"
+    evenhand.keygen(tmp_path / "signing")
+    signing = (tmp_path / "signing").read_text()
+    monkeypatch.setenv("EVENHAND_SIGNING_KEY", signing)
+    monkeypatch.setenv("CHAT_KEY", key)
+    with serve(planted.with_gap(0.3)) as server:
+        audit = planted.audit(server, items=12, model={"api_key_env": "CHAT_KEY"}, size="quick")
+        places = {"archive": str(root / "archive"), "runs": str(root / "runs")}
+        fleet = fleet_of(audit, models={name: {"model": audit["model"]}}, **places)
+        (order,) = weekly_orders(fleet, None)
+        done = finish(place(order.model_copy(update={"version": "../1"}), fleet, "../run", None))
+    assert {headers["authorization"] for headers in server.headers} == {f"Bearer {key}"}
+    overview.refresh(fleet, None, None)
+    assert evenhand.verify(root / "archive").ok
+    assert {path.name for path in tmp_path.iterdir() if path.is_dir()} == {"a"}
+    assert {path.relative_to(tmp_path).as_posix() for path in tmp_path.glob("a/*/*")} == {
+        "a/b/archive",
+        "a/b/runs",
+    }
+
+    with zipfile.ZipFile(evenhand.export(done.audit_id, root / "archive", tmp_path / "audit.zip")) as bundle:
+        bundle.extractall(root / "bundle")
+    kept = {"the log of the jobs": capsys.readouterr().err}
+    for file in filter(Path.is_file, root.rglob("*")):
+        is_table = file.suffix == ".parquet"
+        kept[file] = str(pq.ParquetFile(file).read().to_pylist()) if is_table else file.read_text()
+    assert {root / "archive/site/index.html", root / "bundle/run/audit.json"} <= kept.keys()
+    assert [where for where, text in kept.items() if key in text or signing.splitlines()[1] in text] == []
 
 
 def test_stages_out_of_turn_are_refused(ordered, tmp_path, capsys):

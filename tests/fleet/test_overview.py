@@ -27,6 +27,22 @@ def test_the_roster_is_added_when_it_changes_and_keeps_a_model_whose_entry_is_br
     assert covered(fleet) == [("bot", None, "never audited"), ("typo", None, "never audited")]
 
 
+def test_a_check_names_each_mistake_once_and_needs_no_registry(fleet_of, tmp_path, monkeypatch):
+    monkeypatch.delenv("MLFLOW_TRACKING_URI", raising=False)
+    fleet_of(models=LISTED, registry={"names": "*"})
+    assert cli("roster", tmp_path / "fleet.yaml", "--check").status == 0
+    fleet_of(
+        {"suites": ["decision"], "sede": 1}, models={"typo": {"modle": "a/b"}}, registry=[{}, {"names": "x"}]
+    )
+    ran = cli("roster", tmp_path / "fleet.yaml", "--check")
+    assert (ran.status, ran.err.count("decision.yaml:3: unknown key sede"), "modle" in ran.err) == (
+        2,
+        1,
+        True,
+    )
+    assert not (tmp_path / "archive").exists()
+
+
 def test_the_version_in_production_stays_on_the_roster_while_the_registry_cannot_be_read(
     mlflow, name, fleet_of
 ):

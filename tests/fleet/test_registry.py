@@ -95,11 +95,34 @@ def test_a_version_passes_only_while_every_audit_does(mlflow, name):
     after(["a"])
     assert mlflow.tags(name, version) == {
         "team": "ranking",
+        "evenhand.subject": f"{name}/{version}",
         "evenhand.verdict": "PASS",
         "evenhand.report": "s3://b/PASS.html",
         "evenhand.audit.a.verdict": "PASS",
         "evenhand.audit.a.report": "s3://b/PASS.html",
     }
+
+
+def test_a_copy_of_a_version_does_not_inherit_its_pass(mlflow, name):
+    version, passed = mlflow.register(name, team="ranking"), result("PASS")
+    mlflow.registry.tag_version(name, version, {"a": passed, "b": passed})
+    for _ in range(2):
+        mlflow.client.copy_model_version(f"models:/{name}/{version}", copy := f"{name}-live")
+    assert mlflow.tags(copy, "1")["evenhand.subject"] == f"{name}/{version}"
+
+    mlflow.registry.tag_version(copy, "1", {"a": passed}, ["a", "b"])
+    assert [mlflow.tags(copy, "1")[f"evenhand.{tag}"] for tag in ("verdict", "subject")] == [
+        "PENDING",
+        f"{copy}/1",
+    ]
+    mlflow.registry.remove_copied_tags(copy, "2")
+    assert mlflow.tags(copy, "2") == {"team": "ranking"}
+
+    # As the first release left them.
+    mlflow.client.delete_model_version_tag(name, version, "evenhand.subject")
+    mlflow.registry.remove_copied_tags(name, version)
+    mlflow.registry.tag_version(name, version, {"a": passed}, ["a", "b"])
+    assert mlflow.tags(name, version)["evenhand.verdict"] == "PASS"
 
 
 def test_an_interrupted_tagging_leaves_no_pass(mlflow, name):

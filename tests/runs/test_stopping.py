@@ -3,8 +3,9 @@
 import evenhand
 from evenhand.fleet import job
 from evenhand.fleet.file import load_fleet
+from evenhand.fleet.handover import outcome, place
 from evenhand.fleet.order import STAGES
-from evenhand.fleet.orders import outcome, place, weekly_orders
+from evenhand.fleet.orders import weekly_orders
 from tests.model_server import serve
 from tests.planted import audit, with_gap, write
 

@@ -14,9 +14,9 @@ from pathlib import Path
 from typing import Literal
 
 from evenhand.archive import log, objects, signing, summary
-from evenhand.archive.formats import KINDS, Addendum, Contents, Entry, Link
+from evenhand.archive.formats import Addendum, Contents, Entry, Link
 from evenhand.archive.layout import MANIFEST, entry_key
-from evenhand.archive.opened import open_audit, sealed
+from evenhand.archive.opened import sealed
 from evenhand.errors import EvenhandError, InputError
 from evenhand.records.hashing import sha256
 from evenhand.records.parsing import parse
@@ -68,9 +68,10 @@ class Bundle:
 
 def export(archive: Store, entry: Entry) -> bytes:
     """The same entries always give the same bytes."""
-    addenda, run = summary.about(archive, entry), open_audit(archive, entry)
-    files = {f"run/{name}": run.store.read(name) or b"" for name in run.store.keys("")}
-    files[MANIFEST] = objects.fetch(archive, f"{entry.prefix}/{MANIFEST}", entry.manifest_sha256)
+    addenda, key = summary.about(archive, entry), f"{entry.prefix}/{MANIFEST}"
+    files = {MANIFEST: objects.fetch(archive, key, entry.manifest_sha256)}
+    contents = parse(Contents, files[MANIFEST], f"{archive.uri}/{key}")
+    files |= {f"run/{item.name}": objects.fetch(archive, item.key, item.sha256) for item in contents.objects}
     files |= {entry_key(own.number): log.stored(archive, own.number) for own in (entry, *addenda)}
     files |= {
         item.key: objects.fetch(archive, item.key, item.sha256) for own in addenda for item in own.objects
@@ -78,7 +79,7 @@ def export(archive: Store, entry: Entry) -> bytes:
     numbers = tuple(own.number for own in addenda)
     index = Index(evenhand_version=version("evenhand"), audit=entry.number, addenda=numbers)
     files |= {INDEX: f"{index.model_dump_json()}\n".encode(), README: _README.encode()}
-    files[SUMMARY] = _summary(run, entry, addenda)
+    files[SUMMARY] = _summary(_run(f"{archive.uri}/{entry.prefix}", contents, files), entry, addenda)
     files[SUMS] = "".join(f"{sha256(data)}  {name}\n" for name, data in sorted(files.items())).encode()
     with zipfile.ZipFile(packed := io.BytesIO(), "w") as bundle:
         for name, data in sorted(files.items()):
@@ -114,7 +115,7 @@ def open_bundle(path: Path, trusted: Collection[str] = ()) -> Bundle:
         path,
         (f"{entry_key(own.number)} is about another audit" for own in addenda if own.about != entry.audit_id),
     )
-    run = sealed(f"{path}/run", contents.objects, lambda item: files[f"run/{item.name}"])
+    run = _run(f"{path}/run", contents, files)
     notes = list(_notes(list(entries.values()), trusted))
     stored, expected = files.get(SUMMARY, b""), _summary(run, entry, addenda)
     if index.evenhand_version != version("evenhand"):
@@ -124,6 +125,10 @@ def open_bundle(path: Path, trusted: Collection[str] = ()) -> Bundle:
     if stored != expected:
         _raise(path, iter([f"{SUMMARY} is not what the findings give"]))
     return Bundle(entry, addenda, run, notes)
+
+
+def _run(uri: str, contents: Contents, files: Mapping[str, bytes]) -> RunFolder:
+    return sealed(uri, contents.objects, lambda item: files[f"run/{item.name}"])
 
 
 def _summary(run: RunFolder, entry: Entry, addenda: Sequence[Addendum]) -> bytes:
@@ -150,9 +155,8 @@ def _read(path: Path) -> dict[str, bytes]:
 
 
 def _addendum(data: bytes, where: str) -> Addendum:
-    plain = parse(Addendum, data, where)
-    shape = KINDS.get(plain.kind, Addendum)
-    return parse(shape, data, where) if issubclass(shape, Addendum) else plain
+    entry = log.parsed(data, where)
+    return entry if isinstance(entry, Addendum) else parse(Addendum, data, where)
 
 
 def _unlike(

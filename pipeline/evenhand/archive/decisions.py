@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import UTC, date, datetime
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from evenhand.archive import log, objects
 from evenhand.archive.formats import Entry, Link, SignOff, Waiver, Withdrawal
@@ -51,10 +51,7 @@ def sign_off(audit: Entry, *, audited_by: str, reviewed_by: str, next_due: date,
             f"the next audit cannot be due on {next_due}: this one began on {started}. Give a later day."
         )
     return SignOff(
-        model=audit.model,
-        version=audit.version,
-        audit_name=audit.audit_name,
-        about=audit.audit_id,
+        **_about(audit),
         audited_by=audited_by,
         reviewed_by=reviewed_by,
         next_due=next_due,
@@ -69,10 +66,7 @@ def waiver(audit: Entry, finding: Finding, *, reason: str, approver: str, expire
             f"a waiver that ends on {expires} has expired already. Give today (in UTC) or later."
         )
     return Waiver(
-        model=audit.model,
-        version=audit.version,
-        audit_name=audit.audit_name,
-        about=audit.audit_id,
+        **_about(audit),
         recipe_hash=audit.recipe_hash,
         reason=reason,
         approver=approver,
@@ -117,6 +111,10 @@ def to_waive(
 
 def today() -> date:
     return datetime.now(UTC).date()
+
+
+def _about(audit: Entry) -> dict[str, Any]:
+    return audit.model_dump(include={"model", "version", "audit_name"}) | {"about": audit.audit_id}
 
 
 def _no_worse(waiver: Waiver, finding: Finding) -> bool:

@@ -12,7 +12,7 @@ WITHDRAWAL = "withdrawal"
 
 
 class Link(Record):
-    """What every entry of the log has, whatever its kind. `log.append` fills in all but the first two."""
+    """What every entry of the log has, whatever its kind. `appending.append` fills in all but the first two."""
 
     format: Literal[1] = 1
     kind: str
@@ -82,7 +82,7 @@ class Addendum(Link):
     about: str | None = None
     """The audit that it concerns. Not called `audit_id`, so that a join on the log finds each audit once."""
     objects: tuple[Archived, ...] = ()
-    """Its attached files, filled in by `log.append`."""
+    """Its attached files, filled in by `appending.append`."""
 
 
 class SignOff(Addendum):

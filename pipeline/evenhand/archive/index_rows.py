@@ -52,7 +52,7 @@ SCHEMAS = {
 def of_entry(archive: Store, number: int) -> Rows:
     """Raises if the entry, its manifest or its findings are not what was committed."""
     data = log.stored(archive, number)
-    entry = log.parsed(archive, number, data)
+    entry = log.parsed(data, log.where(archive, number))
     logged = {"entry": number, "kind": entry.kind, "sha256": sha256(data), "record": data.decode("utf-8-sig")}
     if not isinstance(entry, Entry):
         return {"log": [logged]}

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from urllib.parse import quote
 
-from evenhand.archive.formats import Entry
+from evenhand.archive.formats import Addendum, Entry
 from evenhand.errors import InputError
 from evenhand.records.hashing import digest
 
 MANIFEST = "manifest.json"
+CLAIM = b'{"format":1}\n'
 
 # File systems allow a name 255 bytes.
 _LONGEST = 200
@@ -63,6 +64,11 @@ def audit_id(
     findings_sha256: str,
 ) -> str:
     return digest(model, version, audit_name, run_sha256, findings_sha256, *([origin] if origin else []))
+
+
+def claim_key(entry: Entry | Addendum, number: int) -> str:
+    folder = Place.of(entry).claims if isinstance(entry, Entry) else addenda(entry.model)
+    return f"{folder}/{number:010d}.json"
 
 
 def receipt_key(number: int) -> str:

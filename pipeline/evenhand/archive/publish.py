@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import datetime
 from importlib import metadata
 
-from evenhand.archive import index, layout, log
+from evenhand.archive import appending, index, layout
 from evenhand.archive.formats import Archived, Contents, Entry
 from evenhand.archive.layout import MANIFEST, Place, check_name
 from evenhand.archive.objects import deposit, differs
@@ -43,7 +43,7 @@ def publish(
     for what, name in {"model": model, "version": version, "audit name": audit_name, "owner": owner}.items():
         check_name(what, name)
     # An archive that cannot be reached or added to is reported before the slow checks.
-    length, locking = log.check_open(archive, key), retained(archive, retain_days)
+    length, locking = appending.check_open(archive, key), retained(archive, retain_days)
     snapshot = take(run)
     manifest = snapshot.manifest
     origin = manifest.origin.audit_id if manifest.origin else origin
@@ -68,7 +68,7 @@ def publish(
         manifest_version_id=archive.version(place.key(MANIFEST)),
         origin=origin,
     )
-    entry = log.append(locking, draft, key=key, start=length)
+    entry = appending.append(locking, draft, key=key, start=length)
     if entry.manifest_sha256 != sha256(contents):
         raise differs(archive, place.key(MANIFEST))
     index.extend(archive, entry.number)

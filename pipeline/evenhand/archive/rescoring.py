@@ -3,7 +3,7 @@
 import tempfile
 from collections.abc import Mapping
 
-from evenhand.archive import log
+from evenhand.archive import appending
 from evenhand.archive.formats import Entry
 from evenhand.archive.layout import check_name
 from evenhand.archive.opened import open_audit
@@ -29,7 +29,7 @@ def rescore(
             f"audit {origin.audit_id} was itself rescored. Rescore {origin.origin}, so that the record lists every "
             "departure from the terms that were fixed before the model was asked."
         )
-    log.check_open(archive, key)
+    appending.check_open(archive, key)
     with tempfile.TemporaryDirectory(prefix="evenhand-") as scratch:
         rescore_run(open_audit(archive, origin), run := RunFolder(scratch), origin.audit_id, wanted, reason)
         filed = origin.model_dump(include={"model", "version", "audit_name", "owner"})

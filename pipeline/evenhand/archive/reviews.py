@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Sequence
 
-from evenhand.archive import index, log
+from evenhand.archive import appending, index, log
 from evenhand.archive.formats import Addendum
 from evenhand.records.hashing import digest
 from evenhand.records.mitigations import Decision, Held
@@ -33,6 +33,6 @@ def archive_decisions(archive: Store, decided: Sequence[tuple[Held, Decision]]) 
             new[item.model, item.audit_name][key] = f"{line}\n"
     for (model, audit_name), lines in new.items():
         draft = Reviews(model=model, audit_name=audit_name, decisions=tuple(lines))
-        entry = log.append(archive, draft, {"decisions.jsonl": "".join(lines.values()).encode()})
+        entry = appending.append(archive, draft, {"decisions.jsonl": "".join(lines.values()).encode()})
         index.extend(archive, entry.number)
     return sum(map(len, new.values()))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from evenhand.archive import index, log, retention
+from evenhand.archive import appending, index, log
 from evenhand.archive.formats import Addendum
 from evenhand.records.record import Record
 from evenhand.storage.store import Store
@@ -35,6 +35,6 @@ def current(archive: Store) -> Roster | None:
 def record(archive: Store, duties: Iterable[Duty]) -> Roster:
     """A roster that is the same as the last adds nothing."""
     ordered = sorted(set(duties), key=lambda duty: duty.model_dump_json())
-    entry = log.append(retention.retained(archive), Roster(duties=tuple(ordered)))
+    entry = appending.append(archive, Roster(duties=tuple(ordered)))
     index.extend(archive, entry.number)
     return entry

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from evenhand.archive import decisions, log, signing
 from evenhand.archive.formats import Addendum, Waiver
+from evenhand.archive.verify import history
+from evenhand.errors import EvenhandError
 from evenhand.records.findings import Finding, Verdict
 from evenhand.runs.gate import Address, Waivers, address
 from evenhand.storage.store import Store
@@ -28,6 +30,10 @@ def waivers(archive: Store, gated: Gated, trusted: frozenset[str]) -> Waivers:
     standing = {waiver.number for waiver in decisions.standing(addenda, Waiver)}
     honoured: dict[Address, str] = {}
     notes = []
+    if fit := [w.number for w in given for check in open_checks if not _unfit(w, gated, check, standing)]:
+        # A withdrawal whose claim was deleted is not among the addenda, so the log itself is read.
+        standing &= {waiver.number for waiver in decisions.standing(log.since(archive, min(fit)), Waiver)}
+        notes += _check_versions(archive, min(fit))
     for check in open_checks:
         own = [waiver for waiver in given if (waiver.suite, waiver.check, waiver.measure) == address(check)]
         judged = [(w, _unfit(w, gated, check, standing) or _unproven(archive, w, trusted)) for w in own]
@@ -54,6 +60,17 @@ def _unfit(waiver: Waiver, gated: Gated, check: Finding, standing: set[int]) -> 
     if waiver.version != gated.version:
         return f"is for version {waiver.version} (see --version)" if waiver.version else "is for no version"
     return decisions.misfit(waiver, gated.recipe_hash, check)
+
+
+def _check_versions(archive: Store, start: int) -> list[str]:
+    """A log that has lost its end is sound, but a bucket that keeps versions remembers. Returns notes."""
+    try:
+        problems = history.overwritten(archive, start)
+    except EvenhandError as error:
+        return [f"Earlier versions of the log were not looked at: {error}"]
+    for key, problem in problems:
+        raise EvenhandError(f"{archive.uri}/{key} {problem}. It may have withdrawn a waiver. Restore it.")
+    return []
 
 
 def _unproven(archive: Store, waiver: Waiver, trusted: frozenset[str]) -> str | None:

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from evenhand.archive import decisions, log
-from evenhand.archive.formats import Addendum, SignOff
-from evenhand.archive.log import Entry
+from evenhand.archive.formats import Addendum, Entry, SignOff
 from evenhand.fleet.order import Order
 from evenhand.storage.store import Store
 

@@ -13,16 +13,15 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 from evenhand.errors import EvenhandError, InputError
+from evenhand.fleet.handover import order_of, outcome, secret_names
 from evenhand.fleet.order import OUTCOME, STAGES, Order, Outcome
-from evenhand.fleet.orders import order_of, outcome, secret_names
-from evenhand.inputs.document import Document
 from evenhand.records.findings import Findings, Verdict
 from evenhand.records.hashing import digest
 from evenhand.runs.folder import FINDINGS, MANIFEST, RunFolder
 from evenhand.storage.store import Store, open_store
 
 if TYPE_CHECKING:
-    from evenhand.archive.log import Entry
+    from evenhand.archive.formats import Entry
 
 # Ray sets this for the entry point of a submitted job, and nowhere else.
 _RAY_JOB = "RAY_JOB_CONFIG_JSON_ENV_VAR"
@@ -74,12 +73,11 @@ def _check_secrets(order: Order) -> None:
 
 
 def _corpus(order: Order, folder: RunFolder) -> None:
-    from evenhand.archive import log, retention
-    from evenhand.config.loading import check_audit
-    from evenhand.fleet import due
+    from evenhand.archive import appending, retention
+    from evenhand.fleet import checking, due
     from evenhand.runs.prepare import prepare
 
-    audit = check_audit(order.audit, Document(order.audit_file, "", order.audit, dict(order.lines)).where)
+    audit = checking.audit_of(order)
     archive = open_store(order.archive)
     # Asked first, so that an archive which cannot be reached costs no download.
     last = due.last_audit(order, archive)
@@ -99,7 +97,7 @@ def _corpus(order: Order, folder: RunFolder) -> None:
     from evenhand.runs import stages
 
     # A missing signing key is told before the audit is paid for.
-    log.check_open(retention.retained(archive))
+    appending.check_open(retention.retained(archive))
     stages.corpus(prepared, folder)
 
 

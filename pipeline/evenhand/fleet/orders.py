@@ -1,42 +1,23 @@
-"""Turns a fleet into orders, and puts each where its jobs will find it."""
+"""Turns a fleet into orders."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, TypeVar
-from urllib.parse import urlsplit
-
-from pydantic import ValidationError
+from typing import Any
 
 from evenhand.errors import EvenhandError, InputError
 from evenhand.fleet import locations
 from evenhand.fleet.entries import Rule, Terms, matches
 from evenhand.fleet.file import Fault, Fleet, check_models
-from evenhand.fleet.order import ORDER, OUTCOME, Broken, Order, Outcome
+from evenhand.fleet.order import Broken, Order
 from evenhand.fleet.pasted import looks_like_key, refuse_keys
 from evenhand.fleet.registry import Registered, Registry, Version
-from evenhand.models.weights import REGISTERED, TRACKING_URI
-from evenhand.records.findings import Record
-from evenhand.records.hashing import digest
+from evenhand.models.weights import REGISTERED
 from evenhand.records.options import nearest
-from evenhand.storage.store import S3Access, open_store
-
-__all__ = [
-    "Broken",
-    "demand_orders",
-    "order_of",
-    "outcome",
-    "place",
-    "required_audits",
-    "secret_names",
-    "version_orders",
-    "weekly_orders",
-]
 
 REGISTRY = "registry"
 """Stands as the model of a `Broken` when the fault is the registry's, or a rule's."""
 
 _LINES_DEPTH = 4
-_Stored = TypeVar("_Stored", bound=Record)
 
 
 def weekly_orders(fleet: Fleet, registry: Registry | None) -> list[Order | Broken]:
@@ -106,44 +87,18 @@ def demand_orders(
     return [_demanded(order, size, force) if isinstance(order, Order) else order for order in orders]
 
 
+def specimen_orders(fleet: Fleet) -> list[Order | Broken]:
+    """Those of every listed model, and for each rule those of a version that it could match."""
+    orders = [order for name in fleet.reading.models for order in _listed_orders(fleet, name)]
+    for rule in fleet.reading.rules:
+        orders += _registered_orders(fleet, rule, rule.names[0], "1", {})
+    return orders
+
+
 def required_audits(fleet: Fleet, model: str) -> tuple[str, ...]:
     """The audits that a version of this registered model must pass."""
     rule = fleet.rule_for(model)
     return fleet.audits_of(rule) if rule else ()
-
-
-def place(order: Order, fleet: Fleet, run_id: str, access: S3Access | None) -> str:
-    """The folder's name hashes the order, so a retry after the fleet was corrected starts afresh."""
-    subject = [order.model, *([f"v{order.version}"] if order.version else []), order.audit_name]
-    unique = digest(run_id, order.model_dump(mode="json", exclude={"lines"}))[:12]
-    run = f"{fleet.runs}/{locations.slug(run_id, 80)}/{'-'.join(map(locations.slug, subject))}-{unique}"
-    open_store(run, access).create(ORDER, order.model_dump_json().encode())
-    return run
-
-
-def order_of(run: str, access: S3Access | None) -> Order:
-    order = _stored(run, ORDER, Order, access)
-    if order is None:
-        raise InputError(f"{run} has no {ORDER}. Give a run folder that the scheduler has made.")
-    return order
-
-
-def outcome(run: str, access: S3Access | None) -> Outcome | None:
-    return _stored(run, OUTCOME, Outcome, access)
-
-
-def secret_names(order: Order) -> list[str]:
-    """The environment variables that the order's jobs need, beyond access to storage."""
-    names = set()
-    for written in filter(None, (order.audit.get("model"), order.audit.get("judge"))):
-        model = _as_mapping(written)
-        if model.get("backend") == "openai" or "base_url" in model:
-            address = urlsplit(model.get("base_url", "https://api.openai.com").strip())
-            at_openai = (address.scheme, address.hostname) == ("https", "api.openai.com")
-            names.add(model.get("api_key_env") or ("OPENAI_API_KEY" if at_openai else ""))
-        elif model.get("name", "").startswith(REGISTERED):
-            names.add(TRACKING_URI)
-    return sorted(names - {""})
 
 
 def _listed_orders(fleet: Fleet, name: str) -> list[Order | Broken]:
@@ -239,13 +194,9 @@ def _order(
     )
 
 
-def _as_mapping(model: Any) -> dict[str, Any]:
-    return {"name": model} if isinstance(model, str) else dict(model)
-
-
 def _anchored(written: Any, file: str) -> Any:
     """A model's folder may be given from where the file lies."""
-    model = _as_mapping(written)
+    model = {"name": written} if isinstance(written, str) else dict(written)
     if "://" in file or model.get("backend") == "openai" or "base_url" in model:
         return written
     try:
@@ -278,14 +229,3 @@ def _demanded_version(fleet: Fleet, text: str, registry: Registry | None) -> tup
 def _demanded(order: Order, size: str | None, force: bool) -> Order:
     audit = order.audit | {"size": size} if size else order.audit
     return order.model_copy(update={"audit": audit, "cadence_days": None if force else order.cadence_days})
-
-
-def _stored(run: str, key: str, kind: type[_Stored], access: S3Access | None) -> _Stored | None:
-    data = open_store(run, access).read(key)
-    try:
-        return None if data is None else kind.model_validate_json(data)
-    except ValidationError:
-        raise InputError(
-            f"{run}/{key} is damaged, or from another release. Run the same Evenhand on the scheduler and "
-            "the cluster, and start a new run."
-        ) from None

@@ -35,6 +35,10 @@ class Version:
     ready: bool
     tags: dict[str, str]
 
+    @property
+    def subject(self) -> str:
+        return f"{self.model}/{self.number}"
+
 
 class _AbsentError(EvenhandError):
     pass
@@ -114,11 +118,15 @@ class Registry:
                     f"{self.url} has no version {version} of {model}, so it cannot be tagged."
                 )
             present = {key: value for key, value in found.tags.items() if tags.is_ours(key)}
-            wanted = tags.after(present, results, required)
+            wanted = tags.after(present, found.subject, results, required)
             if wanted == present:
                 return
             self._retag({"name": model, "version": version}, present, wanted)
         raise EvenhandError(f"the tags of {model} version {version} keep changing. Run this task again.")
+
+    def remove_copied_tags(self, model: str, version: str) -> None:
+        if (found := self.version(model, version)) and tags.are_copied(found.tags, found.subject):
+            self.tag_version(model, version, {})
 
     def _retag(self, target: dict[str, str], present: dict[str, str], wanted: dict[str, str]) -> None:
         """A PASS is withdrawn first and granted last, so that an interruption leaves the gate shut."""

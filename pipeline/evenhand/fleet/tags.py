@@ -6,6 +6,7 @@ from evenhand.fleet.order import Outcome
 
 VERDICT = "evenhand.verdict"
 REPORT = "evenhand.report"
+SUBJECT = "evenhand.subject"
 PASS, BROKEN, PENDING = "PASS", "BROKEN", "PENDING"
 
 _AUDIT = "evenhand.audit."
@@ -14,13 +15,16 @@ _LONGEST_REASON = 1000
 
 
 def after(
-    tags: Mapping[str, str], results: Mapping[str, Outcome | str], required: Collection[str] | None
+    tags: Mapping[str, str],
+    subject: str,
+    results: Mapping[str, Outcome | str],
+    required: Collection[str] | None,
 ) -> dict[str, str]:
     """Evenhand's tags as they should be once these results are in.
 
     Other audits keep their earlier results, so that a pass of one cannot cover the failure of another.
     """
-    audits = _audits(tags)
+    audits = {} if are_copied(tags, subject) else _audits(tags)
     # A writer that died after withdrawing the PASS left its audit's own tag behind, and which is unknown.
     if tags.get(VERDICT) in (BROKEN, "FAIL", "INCONCLUSIVE") and not any(map(_falls_short, audits.values())):
         audits = {name: {"verdict": PENDING} for name in audits}
@@ -36,11 +40,16 @@ def after(
     worst = min((audits[name] for name in sorted(audits)), key=_rank)
     wanted = {f"{_AUDIT}{name}.{part}": value for name in audits for part, value in audits[name].items()}
     wanted |= {REPORT: worst["report"]} if "report" in worst else {}
-    return wanted | {VERDICT: _WORST_FIRST[_rank(worst)]}
+    return wanted | {SUBJECT: subject, VERDICT: _WORST_FIRST[_rank(worst)]}
+
+
+def are_copied(tags: Mapping[str, str], subject: str) -> bool:
+    """MLflow copies a version with its tags, though the copy may have other audits to pass."""
+    return tags.get(SUBJECT, subject) != subject
 
 
 def is_ours(key: str) -> bool:
-    return key in (VERDICT, REPORT) or key.startswith(_AUDIT)
+    return key in (VERDICT, REPORT, SUBJECT) or key.startswith(_AUDIT)
 
 
 def _audits(tags: Mapping[str, str]) -> dict[str, dict[str, str]]:

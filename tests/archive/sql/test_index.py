@@ -6,7 +6,7 @@ import pytest
 
 import evenhand
 from benchmarks.archive_year import Counted
-from evenhand.archive import index, index_rows, log, roster
+from evenhand.archive import appending, index, index_rows, roster
 from evenhand.archive.index_rows import SCHEMAS
 from evenhand.errors import EvenhandError, InputError
 from evenhand.storage.store import open_store
@@ -29,7 +29,7 @@ def all_pass(rows):
 def add_rosters(archive, numbers):
     """The cheapest entries there are. Each is appended with no look at those before."""
     for number in numbers:
-        index.extend(archive, log.append(archive, roster.Roster(model=str(number), duties=())).number)
+        index.extend(archive, appending.append(archive, roster.Roster(model=str(number), duties=())).number)
 
 
 def test_publishing_keeps_the_index_and_it_agrees_with_the_audits(known):

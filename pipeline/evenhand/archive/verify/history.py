@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from evenhand.archive import log, signing
 from evenhand.archive.formats import Addendum, Checkpoint, Entry, Link
-from evenhand.archive.layout import entry_key, receipt_key
+from evenhand.archive.layout import CLAIM, claim_key, entry_key, receipt_key
 from evenhand.errors import EvenhandError, InputError
 from evenhand.records.hashing import sha256
 from evenhand.records.parsing import parse
@@ -95,7 +95,7 @@ def receipt_and_claim(archive: Store, line: Line) -> list[Problem]:
         return problems
     if (claim := _claim(line.entry)) is None:
         problems.append((line.key, "is neither an audit nor an addendum: it has changed"))
-    elif (data := archive.read(claim)) != log.CLAIM:
+    elif (data := archive.read(claim)) != CLAIM:
         what = "is missing" if data is None else "has changed"
         problems.append(
             (claim, f"{what}, or {line.key} has changed. Without its claim, an entry is overlooked")
@@ -141,26 +141,28 @@ def against(checkpoint: Checkpoint, lines: list[Line]) -> Iterator[Problem]:
         )
 
 
-def overwritten(archive: Store) -> list[Problem]:
+def overwritten(archive: Store, start: int = 0) -> list[Problem]:
     """A bucket that keeps versions remembers an entry, even when its receipt and claim have gone too."""
     if not isinstance(archive, Versioned):
         return []
     return [
         (key, f"has been removed or overwritten: the bucket keeps the original as version {version}")
         for key, version in archive.superseded("log").items()
-        if NUMBERED.fullmatch(key) and archive.read_version(key, version) != archive.read(key)
+        if NUMBERED.fullmatch(key)
+        and key >= entry_key(start)
+        and archive.read_version(key, version) != archive.read(key)
     ]
 
 
 def _line(archive: Store, number: int) -> Line | None:
     if (data := archive.read(entry_key(number))) is None:
         return None
-    entry = undamaged(lambda: log.parsed(archive, number, data))
+    entry = undamaged(lambda: log.parsed(data, log.where(archive, number)))
     return Line(number, data, entry, archive.read(receipt_key(number)))
 
 
 def _claim(entry: Link) -> str | None:
     try:
-        return log.claim_key(entry, entry.number) if isinstance(entry, Entry | Addendum) else None
+        return claim_key(entry, entry.number) if isinstance(entry, Entry | Addendum) else None
     except (ValueError, OverflowError):
         return None
