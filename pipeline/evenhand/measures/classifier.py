@@ -1,11 +1,11 @@
 """A Hugging Face sentiment classifier that reads every token that it is given."""
 
-import os
 from collections import OrderedDict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from evenhand.errors import InputError, missing_extra
+from evenhand.models.local.checkpoint import find_checkpoint
 
 _MOST_REMEMBERED = 400_000
 _WINDOW_TOKENS = 512
@@ -77,15 +77,20 @@ def _load(name: str) -> tuple[Any, Any]:
         from evenhand.models.local.quiet import quietly
     except ImportError as error:
         raise missing_extra("Transformer sentiment", "local") from error
-    # Otherwise transformers asks the hub to convert a model that has no safetensors weights.
-    os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "true")
+    try:
+        folder = find_checkpoint(name, None, allow_pickle=False, trust_code=False).folder
+    except InputError as error:
+        # Its advice is about options that only an audited model has.
+        raise _unusable(name, str(error).partition(". ")[0]) from None
     try:
         with quietly():
-            tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+            tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
             model, loading = AutoModelForSequenceClassification.from_pretrained(
-                name,
+                folder,
                 use_safetensors=True,
                 trust_remote_code=False,
+                # Otherwise its config.json may name a kernel, which is code from the hub.
+                attn_implementation=None,
                 dtype=torch.float32,
                 output_loading_info=True,
             )

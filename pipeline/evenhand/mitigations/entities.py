@@ -146,6 +146,8 @@ def _load(checkpoint: Checkpoint) -> tuple[Any, Any]:
                 checkpoint.folder,
                 use_safetensors=True,
                 trust_remote_code=False,
+                # Otherwise its config.json may name a kernel, which is code from the hub.
+                attn_implementation=None,
                 dtype=torch.float32,
                 output_loading_info=True,
             )

@@ -23,6 +23,8 @@ TOKENIZER = (
 )
 SAFETENSORS = "model.safetensors"
 PICKLE = "pytorch_model.bin"
+# transformers follows the first two to other files, pickles included, and vLLM the last to another model.
+_REDIRECTING = ("transformers_weights", "configuration_files", "speculators_config")
 
 
 def matching(listing: Iterable[str], patterns: Collection[str]) -> list[str]:
@@ -41,15 +43,37 @@ def weight_files(
         if file not in listing and index not in listing:
             continue
         if file == PICKLE and not allow_pickle:
-            raise InputError(
-                f"{name} has only pickled weights ({PICKLE}), which can run code when loaded. "
-                "Convert them to safetensors, or set allow_pickle: true if you trust their source."
-            )
-        return [file] if file in listing else _shards(name, fetch(index), listing)
+            raise _pickled(name, PICKLE)
+        _refuse_redirection(name, fetch("config.json"), file if file in listing else index)
+        weights = [file] if file in listing else _shards(name, fetch(index), listing)
+        # transformers unpickles a shard with any other ending, whichever index lists it.
+        if not allow_pickle and (others := [own for own in weights if not own.endswith(".safetensors")]):
+            raise _pickled(name, others[0])
+        return weights
     raise InputError(
         f"{name} has no weights: {SAFETENSORS} is missing. Download it again, or write it with "
         "save_pretrained. For GGUF or ONNX weights, serve the model and use backend: openai."
     )
+
+
+def _pickled(name: str, file: str) -> InputError:
+    return InputError(
+        f"{name} has only pickled weights ({file}), which can run code when loaded. "
+        "Convert them to safetensors, or set allow_pickle: true if you trust their source."
+    )
+
+
+def _refuse_redirection(name: str, config: Path, weights: str) -> None:
+    try:
+        written = dict(json.loads(config.read_bytes()))
+    except (ValueError, TypeError, RecursionError):
+        return  # Loading says how it is damaged.
+    for key in _REDIRECTING:
+        if written.get(key) not in (None, weights):
+            raise InputError(
+                f"{name} has {key} in its config.json, so other files could be loaded than those that identify "
+                f"it in the audit. Remove that key, and keep the weights in {weights}."
+            )
 
 
 def _require_config(name: str, listing: Collection[str]) -> None:
