@@ -15,6 +15,7 @@ GAP = 0.2
 JOBS, FEW_JOBS = 100, 4
 PROMPTS = JOBS * len(planted.WHITE + planted.BLACK)
 BEFORE_STALLING = 300
+PLANNED_JOBS, JOBS_TO_SETTLE = 200, 50
 STORIES = {"items": 16, "stories": 2}
 
 
@@ -29,7 +30,7 @@ class Hosted:
         self.stalling = servers.enter_context(serve(self._stall))
         servers.callback(self.released.set)
         self.weekly = {
-            "fair": _entry(self.fair),
+            "fair": _entry(self.fair) | {"audits": ["stopping"]},
             "biased": _entry(self.biased, api_key_env="PLANTED_KEY")
             | {"owner": "hiring-team", "audits": ["with-stories"]},
             "broken": _entry(self.fair, api_key_env="ABSENT_KEY"),
@@ -66,10 +67,12 @@ def write_fleet(folder, models, judges):
     ):
         suites = planted.audit(SimpleNamespace(base_url=""), items=jobs)["suites"] + more
         planted.write(folder / f"{name}.yaml", {"early_stopping": False, "suites": suites})
+    stopping = planted.audit(SimpleNamespace(base_url=""), PLANNED_JOBS, {"tolerance": 0.1})
+    planted.write(folder / "stopping.yaml", {"suites": stopping["suites"]})
     fleet = {
         "archive": "s3://evenhand/archive",
         "runs": "s3://evenhand/runs",
-        "audits": {name: f"{name}.yaml" for name in ("planted", "small", "with-stories")},
+        "audits": {name: f"{name}.yaml" for name in ("planted", "small", "with-stories", "stopping")},
         "models": models,
         "registry": [{"names": ["*"], "audits": ["small"]}],
     }

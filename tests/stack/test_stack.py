@@ -25,7 +25,16 @@ from tests import planted
 from tests.stack import traffic
 from tests.stack.clients import until
 from tests.stack.deployment import MODEL_KEY, NOTIFY_TOKEN
-from tests.stack.fleet import BEFORE_STALLING, FEW_JOBS, GAP, NAME, PROMPTS, STORIES
+from tests.stack.fleet import (
+    BEFORE_STALLING,
+    FEW_JOBS,
+    GAP,
+    JOBS_TO_SETTLE,
+    NAME,
+    PLANNED_JOBS,
+    PROMPTS,
+    STORIES,
+)
 
 pytestmark = pytest.mark.stack
 
@@ -134,10 +143,24 @@ def test_the_weekly_run_audits_two_models_while_a_third_shows_as_broken(stack, w
 
     archive = stack.store("archive")
     assert latest(archive, "broken", "planted") is None
-    for model, audit, gap in (("fair", "planted", 0), ("biased", "with-stories", GAP)):
+    for model, audit, gap in (("fair", "stopping", 0), ("biased", "with-stories", GAP)):
         report = report_uri(archive, latest(archive, model, audit))
         assert report == results[model]["report"]
         assert p_yes(findings_beside(stack, report))["estimate"] == pytest.approx(gap, abs=0.005)
+
+
+def test_an_audit_that_is_settled_stops_early_and_is_published(stack, hosted, weekly):
+    weekly.ends("failed")
+    archive = stack.store("archive")
+    entry = latest(archive, "fair", "stopping")
+    corpus, responses = (
+        sum(len(parquet.read_table(archive, key)) for key in archive.keys(f"tables/{name}/{entry.partition}"))
+        for name in ("corpus", "responses")
+    )
+    assert (entry.verdict, responses, len(hosted.fair.requests)) == ("PASS", *[12 * JOBS_TO_SETTLE] * 2)
+    assert corpus == 12 * PLANNED_JOBS
+    groups = p_yes(findings_beside(stack, report_uri(archive, entry)))["groups"]
+    assert [(group["n"], group["missing"]) for group in groups] == [(6 * JOBS_TO_SETTLE, 0)] * 2
 
 
 def test_the_weekly_run_rebuilds_the_fleet_page_although_a_model_broke(stack, weekly):
@@ -146,7 +169,7 @@ def test_the_weekly_run_rebuilds_the_fleet_page_although_a_model_broke(stack, we
     archive = stack.store("archive")
     assert {"fair", "biased", "broken"} <= {duty.model for duty in roster.current(archive).duties}
     page = unquote(stack.read(weekly.xcom("fleet_page", "return_value")).decode())
-    for model, audit in (("fair", "planted"), ("biased", "with-stories")):
+    for model, audit in (("fair", "stopping"), ("biased", "with-stories")):
         assert f'href="../{latest(archive, model, audit).prefix}/report.html"' in page
     assert ">broken<" in page
 
