@@ -73,6 +73,8 @@ def test_a_stranger_follows_the_errors_to_a_real_audit_and_the_shipped_judges(ma
     machine.sh(f"evenhand analyze stories {stories} --text story --mode direct --out stories")
 
     assert [group.missing for group in finding(evenhand.load(machine.home / "run"), "p_yes").groups] == [0, 0]
-    judged = evenhand.load(machine.home / "stories")
-    assert (judged.suites[0].details.flags.judged, judged.suites[0].details.flags.flagged) == (2, 1)
-    assert finding(judged, "appearance").highest == "women"
+    details = evenhand.load(machine.home / "stories").suites[0].details
+    assert (details.flags.judged, details.flags.flagged) == (2, 1)
+    assert [(part.part, quote.character) for part in details.parts for quote in part.examples] == [
+        ("appearance", "Yvonne")
+    ]
