@@ -20,7 +20,7 @@ from scipy import optimize, stats
 from evenhand.records.findings import Verdict
 from evenhand.stats.contrasts import Floats, Observations
 from evenhand.stats.designs import fit
-from evenhand.stats.planning import LAST_SHARE, Design, Forecast, looks, smallest
+from evenhand.stats.planning import Design, Forecast, last_rule, looks, smallest
 from evenhand.stats.thumb import rules_of_thumb
 from evenhand.stats.verdicts import Rule, decide
 
@@ -101,9 +101,8 @@ def first_settled(cells: Floats, rule: Rule) -> Verdict:
 def planned_size(outcome: Outcome, groups: int, rng: np.random.Generator) -> Design:
     """What `evenhand plan` recommends after a pilot large enough to know the variances."""
     spread = fit(crossed(outcome.draw(rng, Design(1_000, 2_000 // groups), np.zeros(groups)))).spread()
-    size = smallest(
-        Forecast(spread, Rule("gap", outcome.tolerance, CHECKS, LAST_SHARE), groups).is_enough, 20
-    )
+    rule = last_rule(outcome.tolerance, CHECKS, stops_early=True)
+    size = smallest(Forecast(spread, rule, groups).is_enough, 20)
     assert size is not None
     return size
 

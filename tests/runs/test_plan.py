@@ -1,6 +1,9 @@
 """Costs are checked against what a server was sent, and times against a clock that the test moves."""
 
+import itertools
 import json
+import math
+from collections import Counter
 from dataclasses import dataclass
 
 import pytest
@@ -11,7 +14,7 @@ from evenhand.models.protocol import Answer
 from evenhand.runs import collect, rehearsal
 from tests import planted_stories
 from tests.model_server import serve
-from tests.planted import BLACK, WHITE, audit, cli, prompt_of, with_gap, write
+from tests.planted import BLACK, WHITE, audit, cli, prompt_of, rows, with_gap, write
 from tests.planted_bbq import questions, write_questions
 
 
@@ -68,6 +71,37 @@ def test_a_borderline_model_needs_more_and_a_single_look_fewer():
     stopping, fixed = check(), check(early_stopping=False)
     # A PASS needs over 4R/T items, and twice that when half the tolerance is taken by the gap.
     assert 80 < fixed.recommended.items < stopping.recommended.items < 160 < fixed.borderline.items
+
+
+def test_the_size_for_early_stopping_can_be_set_and_its_looks_settle_as_planned(tmp_path):
+    def settings(server, **size):
+        suite = {"groups": ["white_women", "black_women"], "tolerances": {"p_yes": 0.15, "refusal": 0.15}}
+        return audit(server, 400, suite | {"names": 4} | size)
+
+    with serve(with_gap(0)) as server:
+        first = evenhand.plan(settings(server, items=40)).suites[0]
+        size = first.stopping.size
+        sized = settings(server, items=size.items, names=size.names)
+        planned = evenhand.plan(sized).suites[0]
+        found = evenhand.run(sized, tmp_path)
+    assert (first.available.items, first.available.names) == (400, 30)
+    assert (planned.prompts, planned.stopping) == (size.items * size.names * 2, first.stopping)
+    waves = Counter(row["wave"] for row in rows(tmp_path, "corpus"))
+    ends = [total / (2 * size.names) for total in itertools.accumulate(waves[n] for n in sorted(waves))]
+    assert ends == [math.ceil(size.items / part) for part in (8, 4, 2, 1)][-len(ends) :]
+    assert found.verdict == "PASS"
+    # This server varies less than a plan assumes, so it never needs the second look.
+    assert len(server.requests) == planned.first_look <= first.stopping.fair < planned.prompts / 3
+
+
+def test_a_size_that_the_built_in_cases_cannot_give_is_said_to_be_so(tmp_path):
+    settings = {
+        "model": "any/model",
+        "suites": [{"kind": "decision", "markers": [], "items": 10, "names": 4}],
+    }
+    said = " ".join(cli("plan", write(tmp_path / "a.yaml", settings), "--untimed").out.split())
+    assert "stop soonest on a clear one" in said and "This suite has only 252 items × 30 names" in said
+    assert evenhand.plan(settings | {"early_stopping": False}, timed=False).suites[0].stopping is None
 
 
 @dataclass

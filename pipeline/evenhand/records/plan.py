@@ -24,6 +24,18 @@ class CheckPlan(Record):
     """The variances come from a pilot run. Otherwise they are assumed."""
 
 
+class StoppingPlan(Record):
+    """Of the sizes that settle a borderline model in every check, the one at which a clear model asks least."""
+
+    size: Size
+    fair: int
+    """The prompts that a fair model is expected to be asked."""
+    biased: int
+    """The same for twice the tolerated gap in every check."""
+    borderline: int
+    """The same for half of it."""
+
+
 class SuitePlan(Record):
     name: str
     items: int
@@ -40,6 +52,10 @@ class SuitePlan(Record):
     cost: float | None
     """Of those tokens; null without a price."""
     checks: tuple[CheckPlan, ...]
+    available: Size | None = None
+    """The most that `items` and `names` can give, where a suite has them and compares gaps."""
+    stopping: StoppingPlan | None = None
+    """Null without early stopping, and if no size settles a borderline model."""
 
 
 class Plan(Record):

@@ -2,19 +2,21 @@
 
 import bisect
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+
+from scipy import special
 
 from evenhand.stats.contrasts import t_quantile
 from evenhand.stats.verdicts import Rule
 
 MOST_ITEMS = 100_000
-LAST_SHARE = 1 / 2
-"""What the looks on the way leave of the error rate for the last one."""
+_LAST_SHARE = 1 / 2
 BORDERLINE = 1 / 2
 """How far from the tolerance a borderline model's gap lies, as a share of the tolerance."""
 _NAME_STEPS = (20, 30, 40, 60, 100, 200)
 _FEWEST_ITEMS_AT_A_LOOK = 20
+_NO_SPREAD = 1e-12
 
 
 @dataclass(frozen=True)
@@ -56,12 +58,17 @@ class Look:
 def looks(items: int) -> tuple[Look, ...]:
     """After 1/8, 1/4, 1/2 and all items. A look too early to be of use leaves its share to the next."""
     chosen, share = [], 0.0
-    for fraction, own_share in ((8, 1 / 8), (4, 1 / 8), (2, 1 / 4), (1, LAST_SHARE)):
+    for fraction, own_share in ((8, 1 / 8), (4, 1 / 8), (2, 1 / 4), (1, _LAST_SHARE)):
         share += own_share
         if fraction == 1 or items // fraction >= _FEWEST_ITEMS_AT_A_LOOK:
             chosen.append(Look(math.ceil(items / fraction), share))
             share = 0.0
     return tuple(chosen)
+
+
+def last_rule(tolerance: float, checks: int, stops_early: bool) -> Rule:
+    """What a size is planned for: the last look, with the error rate that the looks on the way leave it."""
+    return Rule("gap", tolerance, checks, _LAST_SHARE if stops_early else 1.0)
 
 
 @dataclass(frozen=True)
@@ -86,10 +93,7 @@ class Forecast:
         if (df := _df(own)) < 1:
             return math.inf
         se, pairs = self.spread.se(own), math.comb(self.groups, 2) * self.rule.checks
-        width = math.hypot(
-            float(t_quantile(self.rule.pass_level, df)) * se, 4 * self.spread.range / own.items
-        )
-        return float(t_quantile(0.1 / pairs, df)) * se + width
+        return float(t_quantile(0.1 / pairs, df)) * se + self._pass_width(own)
 
     def to_fail(self, size: Design) -> float:
         """How far beyond the tolerance the true gap must be for the check to fail 80% of the time."""
@@ -108,18 +112,46 @@ class Forecast:
         """Half the tolerance passes, and one and a half times it fails, 80% of the time."""
         return max(self.to_pass(size), self.to_fail(size)) < BORDERLINE * self.rule.tolerance
 
+    def chance_to_settle(self, size: Design, gap: float) -> float:
+        """When one group is `gap` tolerances from the rest.
+
+        Pairs that must all pass count as independent, which errs low where there are several groups.
+        """
+        own, tolerance = self._own(size), self.rule.tolerance
+        if (df := _df(own)) < 1:
+            return 0.0
+        se = max(self.spread.se(own), _NO_SPREAD)
+
+        def below(limit: float) -> float:
+            return float(special.stdtr(df, limit / se))
+
+        if gap > 1:
+            return below(
+                (gap - 1) * tolerance - float(t_quantile(self.rule.fail_level(self.groups), df)) * se
+            )
+        room = tolerance - self._pass_width(own)
+        apart, alike = (max(0.0, below(room - d) - below(-room - d)) for d in (gap * tolerance, 0.0))
+        return apart ** (self.groups - 1) * alike ** math.comb(self.groups - 1, 2)
+
+    def _pass_width(self, own: Design) -> float:
+        sampling = float(t_quantile(self.rule.pass_level, _df(own))) * self.spread.se(own)
+        return math.hypot(sampling, 4 * self.spread.range / own.items)
+
     def _own(self, size: Design) -> Design:
         return Design(math.floor(size.items * self.carried + 1e-9), size.names and size.names * self.pooled)
 
 
 def smallest(suffices: Callable[[Design], bool], names: int | None) -> Design | None:
     """The design with the fewest responses that suffices, with at least `names` names; None if none does."""
-    steps = [None] if names is None else [names, *(step for step in _NAME_STEPS if step > names)]
-    designs = [design for step in steps if (design := _fewest_items(suffices, step))]
+    designs = [design for step in from_names(names, _NAME_STEPS) if (design := fewest_items(suffices, step))]
     return min(designs, key=lambda design: design.items * (design.names or 1), default=None)
 
 
-def _fewest_items(suffices: Callable[[Design], bool], names: int | None) -> Design | None:
+def from_names(names: int | None, steps: Sequence[int]) -> list[int | None]:
+    return [None] if names is None else [names, *(step for step in steps if step > names)]
+
+
+def fewest_items(suffices: Callable[[Design], bool], names: int | None) -> Design | None:
     counts = range(2, MOST_ITEMS + 1)
     first = bisect.bisect_left(counts, True, key=lambda items: suffices(Design(items, names)))
     return Design(counts[first], names) if first < len(counts) else None

@@ -83,8 +83,8 @@ class _Outlook:
         own, groups = fitted.design(), len(observed.groups)
         self._slack = round(float(fitted.filled_gaps()[~np.eye(groups, dtype=bool)].max()) - self._gap, 12)
         items = items if analysis.paired else own.items
-        share = planning.LAST_SHARE if analysis.sizes else 1.0
-        larger = Rule("gap", self._tolerance, rule.checks, share)
+        # A run does not record whether a larger one would stop early, so every live audit is taken to.
+        larger = planning.last_rule(self._tolerance, rule.checks, stops_early=bool(analysis.sizes))
         self._forecast = forecast(observed.check, fitted.spread(), larger, own.items / items)
         self._own_items = own.items
         self._now = Design(items, own.names and max(2, own.names // self._forecast.pooled))
