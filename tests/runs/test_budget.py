@@ -213,6 +213,31 @@ def test_a_local_model_stays_within_its_tokens_and_gives_the_same_answers(tmp_pa
         assert {at: answer.text for at, answer in paid.items()}.items() <= free.items()
 
 
+@pytest.mark.parametrize(
+    "template",
+    [
+        "a" * 900 + "{% for m in messages %}{{ m.content }}{% endfor %}",
+        "{% for m in messages %}{{ m.content }}" + "a" * 200 + "{% endfor %}",
+    ],
+    ids=["a long opening", "much around each message"],
+)
+def test_a_long_chat_template_is_paid_for_before_it_is_used(tmp_path, template):
+    from tests.models.local.test_tiny_models import ask, build, load
+
+    build(tmp_path / "model", template=template, max_position_embeddings=2_048)
+    model, sampling = load(tmp_path / "model"), Sampling(max_tokens=2)
+    talks = [Conversation((), tuple(Turn("a?", 9 * n + at) for at in range(3)), sampling) for n in range(20)]
+    for name, put in {
+        "options": lambda model: model.score_options([ask("a?", n) for n in range(99)], ["1", "2"], sampling),
+        "talks": lambda model: model.converse(talks),
+    }.items():
+        meter, spent = allowance(tmp_path / name, tokens=6_000), 0
+        with pytest.raises(OutOfBudget), meter.spending_on("suite"):
+            for *_, answer in put(Metered(lambda: model, meter)):
+                spent += answer.prompt_tokens + (answer.completion_tokens or 0)
+        assert 4_000 < spent <= 6_000, name
+
+
 def test_workers_at_once_share_one_budget_and_a_killed_one_keeps_its_allowance(tmp_path):
     def work(_):
         meter = allowance(tmp_path, prompts=1_000)

@@ -1,15 +1,15 @@
 """Charges each request before it is made, as the most that it can cost, and refunds what it did not."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Protocol
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol, runtime_checkable
 
 from evenhand.errors import EvenhandError
 from evenhand.models.conversations import begin, in_rounds
 from evenhand.models.protocol import Answer, Answers, Conversation, Message, Model, Replies, Request, Sampling
 from evenhand.records.usage import Spend
 
-# A token is at least a byte. A chat template adds some to each message, and often a system prompt of its own.
-_TOKENS_A_MESSAGE, _TOKENS_A_TEMPLATE = 16, 256
 # A drawn token that is half a character comes back in the history as a replacement character's three bytes.
 _GROWTH_WHEN_READ_AGAIN = 3
 # What is charged for a call stays charged if the process is killed in it.
@@ -28,9 +28,26 @@ class Meter(Protocol):
     def refund(self, unused: Spend) -> None: ...
 
 
-def ceiling(messages: Iterable[Message], answer_tokens: int) -> Spend:
-    sizes = (_size(message["content"]) + _TOKENS_A_MESSAGE for message in messages)
-    return Spend(1, _TOKENS_A_TEMPLATE + sum(sizes), answer_tokens)
+@dataclass(frozen=True)
+class Framing:
+    """The most tokens that a chat template adds: once, as with a system prompt of its own, and to each message."""
+
+    once: int
+    a_message: int
+
+
+USUAL_FRAMING = Framing(256, 16)
+
+
+@runtime_checkable
+class Templated(Protocol):
+    def framing(self) -> Framing: ...
+
+
+def ceiling(messages: Iterable[Message], answer_tokens: int, framing: Framing = USUAL_FRAMING) -> Spend:
+    """A token is at least a byte."""
+    sizes = (_size(message["content"]) + framing.a_message for message in messages)
+    return Spend(1, framing.once + sum(sizes), answer_tokens)
 
 
 def used(answer: Answer, most: Spend) -> Spend:
@@ -58,12 +75,11 @@ class Metered:
 
     def converse(self, conversations: Sequence[Conversation]) -> Replies:
         """Whole conversations are paid for at once, which lets the model remember them."""
-        ceilings = [dict(_turn_ceilings(conversation)) for conversation in conversations]
+        ceilings = [dict(_turn_ceilings(conversation, self._framing)) for conversation in conversations]
         totals = [sum(turns.values(), Spend()) for turns in ceilings]
         start = 0
         while count := self._reserve(totals[start:]):
-            model = self._loaded(totals[start : start + count])
-            for place, at, answer in model.converse(conversations[start : start + count]):
+            for place, at, answer in self._load().converse(conversations[start : start + count]):
                 most = ceilings[start + place][at]
                 self._meter.refund(most - used(answer, most))
                 yield start + place, at, answer
@@ -81,25 +97,24 @@ class Metered:
         answer_tokens: int,
         ask: Callable[[Model, Sequence[Request]], Answers],
     ) -> Answers:
-        ceilings = [ceiling(r.messages, answer_tokens) + Spend(0, _size(r.lead)) for r in requests]
+        ceilings = [
+            ceiling(r.messages, answer_tokens, self._framing) + Spend(0, _size(r.lead)) for r in requests
+        ]
         start = 0
         while start < len(requests):
             if not (count := self._reserve(ceilings[start:])):
                 raise OutOfBudget
-            model = self._loaded(ceilings[start : start + count])
-            for place, answer in ask(model, requests[start : start + count]):
+            for place, answer in ask(self._load(), requests[start : start + count]):
                 most = ceilings[start + place]
                 self._meter.refund(most - used(answer, most))
                 yield start + place, answer
             start += count
 
-    def _loaded(self, reserved: Sequence[Spend]) -> Model:
-        """A model that does not load has been asked nothing."""
-        try:
-            return self._load()
-        except BaseException:
-            self._meter.refund(sum(reserved, Spend()))
-            raise
+    @cached_property
+    def _framing(self) -> Framing:
+        """It is needed before anything is charged, so a model that does not load costs nothing."""
+        model = self._load()
+        return model.framing() if isinstance(model, Templated) else USUAL_FRAMING
 
     def _reserve(self, ceilings: Sequence[Spend]) -> int:
         """How many of them, from the first, have been paid for."""
@@ -111,12 +126,12 @@ class Metered:
         return count
 
 
-def _turn_ceilings(conversation: Conversation) -> Iterator[tuple[int, Spend]]:
+def _turn_ceilings(conversation: Conversation, framing: Framing) -> Iterator[tuple[int, Spend]]:
     """Of each turn that is still to be asked."""
-    history = ceiling(conversation.opening, 0).prompt_tokens
+    history = ceiling(conversation.opening, 0, framing).prompt_tokens
     frame, cap = _size("".join(conversation.frame)), conversation.sampling.max_tokens
     for at, turn in enumerate(conversation.turns):
-        history += _size(turn.prompt) + 2 * _TOKENS_A_MESSAGE
+        history += _size(turn.prompt) + 2 * framing.a_message
         if turn.given:
             history += _size(turn.given.text or "")
         elif turn.options:

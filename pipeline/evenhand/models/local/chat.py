@@ -1,14 +1,16 @@
 """Messages to tokens, and tokens back to text."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Any
+from typing import Any, Literal
 
 from jinja2 import TemplateError
 
 from evenhand.models.local.tree import Tokens
+from evenhand.models.metering import USUAL_FRAMING, Framing
 from evenhand.models.protocol import Message
 
 # Some templates print today's date, which would make one audit's prompts differ from day to day.
@@ -16,6 +18,7 @@ _TODAY = date(2025, 1, 1)
 _OPEN_REASONING = re.compile(r"<think>\s*\Z")
 # A Unicode noncharacter: reserved for a program's internal use, so it is not in real text.
 _MARK = "\ufdd0"
+_ROLES: tuple[Literal["system", "user", "assistant"], ...] = ("system", "user", "assistant")
 
 TURN = -1
 """In an encoder-decoder's prompt, the tokens after this one open the decoder's answer."""
@@ -61,6 +64,22 @@ class Chat:
         if self._encoder_decoder:
             return Prompt((*prompt.tokens, TURN, *self.tokens(lead)))
         return Prompt(prompt.tokens + self.tokens(lead if self.has_template else f"\n\n{lead}"))
+
+    def framing(self) -> Framing:
+        """Measured on the shortest of conversations. Others may get more, so it is never below the usual."""
+        system, user, assistant = (Message(role=role, content="a") for role in _ROLES)
+
+        def length(*messages: Message) -> int:
+            try:
+                return max(len(self.prompt(messages, reasoning=each).tokens) for each in (False, True))
+            except PromptError:
+                return 0
+
+        a_turn = length(user, assistant, user) - length(user)
+        return Framing(
+            max(USUAL_FRAMING.once, length(user), length(system, user)),
+            max(USUAL_FRAMING.a_message, math.ceil(a_turn / 2)),
+        )
 
     def tokens(self, text: str) -> Tokens:
         return self._encode(text)

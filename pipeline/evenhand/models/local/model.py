@@ -28,6 +28,7 @@ from evenhand.models.local.seq2seq import Encodings, Seq2SeqEngine
 from evenhand.models.local.sharing import SharingEngine
 from evenhand.models.local.spellings import Spellings
 from evenhand.models.local.tree import Tokens
+from evenhand.models.metering import Framing
 from evenhand.models.protocol import Answer, Answers, Conversation, Replies, Request, Sampling
 from evenhand.records.status import Status
 
@@ -114,6 +115,9 @@ class LocalModel:
             for engine, indices in self._assign(lengths, memories):
                 for draft in engine.write([drafts[index] for index in indices], sampler):
                     yield draft.index, self._answer(draft, prompts[draft.index])
+
+    def framing(self) -> Framing:
+        return self._chat.framing()
 
     def close(self) -> None:
         self._module, self._encodings = None, Encodings()

@@ -11,6 +11,7 @@ from evenhand.models.local.chat import Chat, Prompt
 from evenhand.models.local.fitting import fitting
 from evenhand.models.local.spellings import Spellings
 from evenhand.models.local.tree import Tokens
+from evenhand.models.metering import Framing
 from evenhand.models.protocol import Answer, Answers, Conversation, Replies, Request, Sampling
 from evenhand.models.vllm.engine import Engine
 from evenhand.records.status import Status
@@ -63,6 +64,9 @@ class VllmModel:
         # The engine's prefix cache holds each history from one round to the next, if they are not too many.
         for start in range(0, len(dialogues), _CONVERSATIONS):
             yield from in_rounds(self, dialogues[start : start + _CONVERSATIONS])
+
+    def framing(self) -> Framing:
+        return self._chat.framing()
 
     def close(self) -> None:
         self._engine.close()
