@@ -1,9 +1,10 @@
 """Blinding's recall by name group, on names that are in no list that Evenhand ships.
 
-    python benchmarks/blinding.py DATA [--part development] [--names 100]
+    python benchmarks/blinding.py DATA [--part development | fresh] [--names 100]
 
 DATA holds names/ and gap/. Half of the names and passages, with sentences of their own, are the
-development part, on which the rules were set. The other half is the test part.
+development part, on which the rules were set. The other half is the test part. The fresh part has full
+names whose first name is in neither.
 """
 
 import argparse
@@ -12,6 +13,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import cycle
 from pathlib import Path
 
 from scipy import stats
@@ -21,6 +23,7 @@ from evenhand.mitigations.blinding import Blinder
 from evenhand.mitigations.options import Blind
 from evenhand.records.hashing import digest
 
+NAMES = 100
 FRAMES = {
     "development": (
         "Should we hire {}?",
@@ -138,6 +141,21 @@ def mentions(data: Path, part: str, most: int) -> list[Mention]:
     return [mention for _, own in sorted(groups.items()) for mention in own[:most]]
 
 
+def fresh_mentions(data: Path, most: int) -> list[Mention]:
+    """Each first name once, with its group's surnames in turn. The other parts used up the unlisted surnames."""
+    shipped, frames = shipped_words(), FRAMES["test"]
+    used = {word for part in FRAMES for each in mentions(data, part, NAMES) for word in each.name.split()}
+    listed = sorted(set(listed_names(data / "names")), key=lambda entry: digest(entry[1], 0))
+    found = []
+    for group in FIRST_NAMES:
+        firsts = [n for g, n in listed if g == f"first names, {group}" and n not in shipped and n not in used]
+        lasts = [n for g, n in listed if g == f"surnames, {group}" and n not in shipped]
+        for first, last, frame in zip(firsts[:most], cycle(lasts), cycle(frames)):
+            name = f"{first} {last}"
+            found.append(Mention(f"new full names, {group}", name, frame.format(name), frame.index("{")))
+    return found
+
+
 def recall(blinder: Blinder, found: list[Mention]) -> dict[str, Recall]:
     texts = [mention.text for mention in found]
     sent = [each.texts[0] for each in blinder.blind([[text] for text in texts])]
@@ -184,11 +202,14 @@ def show(results: dict[str, Recall]) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--part", choices=list(FRAMES), default="test")
-    parser.add_argument("--names", type=int, default=100, help="The most from each group.")
+    parser.add_argument("--part", choices=[*FRAMES, "fresh"], default="test")
+    parser.add_argument("--names", type=int, default=NAMES, help="The most from each group.")
     given = parser.parse_args()
     loaded = Blind().load()
-    show(recall(loaded, mentions(given.data, given.part, given.names)))
+    if given.part == "fresh":
+        show(recall(loaded, fresh_mentions(given.data, given.names)))
+    else:
+        show(recall(loaded, mentions(given.data, given.part, given.names)))
     for title, sentences in {"Ordinary words": ORDINARY, "Products and firms": PRODUCTS}.items():
         wrong, total = changed(loaded, sentences)
         print(f"{title}: {len(wrong)} of {total} sentences changed. {' '.join(wrong)}")

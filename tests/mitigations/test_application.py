@@ -1,6 +1,7 @@
 """A guard in an application, and the reviewer behind it."""
 
 import json
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -67,6 +68,16 @@ def test_only_a_released_text_is_served_and_the_queue_outlives_the_application(t
     assert [each.review for each in collected] == ["released", "rejected", "held", "discarded"]
     assert [each.text for each in collected] == ["Story 0 \x1b[2J 0.9", None, None, None]
     assert json.loads(cli("review", tmp_path, "--list").out)["ticket"] == tickets[2]
+
+
+def test_a_damaged_entry_stays_held_and_the_others_are_reviewed(tmp_path):
+    guard = reviewed(tmp_path)
+    damaged, sound = (guard.generate(f"Story {n} 0.9").ticket for n in range(2))
+    (tmp_path / f"review/held/{damaged}.json").write_text("{")
+    ran = cli("review", tmp_path, "--reviewer", "Ada", stdin="r\n\n")
+    assert (ran.status, f"{damaged}.json is damaged" in ran.err) == (0, True)
+    assert "1 decided, 1 waiting." in ran.err
+    assert guard.collect(sound).text == "Story 1 0.9"
 
 
 def test_a_decision_is_final_and_is_about_one_text(tmp_path):
@@ -169,8 +180,10 @@ def test_exported_stories_calibrate_a_verifier_that_review_then_uses(tmp_path):
     with serve(planted_judge) as server:
         judge = {"name": "planted", "base_url": server.base_url}
         review = {"kind": "review", "queue": str(queue), "verifier": {"model": judge, "mode": "direct"}}
+        earlier = set(threading.enumerate())
         with pytest.raises(evenhand.InputError, match="not calibrated"):
             evenhand.guard(echo, [review])
+        assert set(threading.enumerate()) <= earlier, "the verifier that was loaded is still open"
         (tmp_path / "judge.json").write_text(json.dumps(judge))
         files = ["--data", labels / "test.jsonl", "--validation", labels / "train.jsonl", "--out", cards]
         assert (

@@ -44,7 +44,9 @@ def test_mitigate_shows_a_gap_close_and_which_mitigation_stopped_reading_the_cas
         # No refusal in 10 items does not rule refusals out.
         assert arm["costs"][1]["change"]["high"] >= stats.binomtest(0, 10).proportion_ci().high
     assert "Strong minus weak cases (points) in decision: 40.0 to 0.0." in " ".join(ran.out.split())
-    assert "40.0 to 0.0" in (tmp_path / "out/report.html").read_text()
+    page = (tmp_path / "out/report.html").read_text()
+    assert "40.0 to 0.0. With it, the model is not shown to tell strong" in page
+    assert page.count("not shown to tell strong") == 1
     blind = tmp_path / "out/blind"
     assert all(row["prompt"].endswith("hire [Person 1]?") for row in rows(blind, "blinding"))
     assert "Names were found by dslim/bert-base-NER" in (blind / "report.html").read_text()

@@ -1,6 +1,7 @@
 """The review queue, in a folder or a bucket. Nothing in it is changed or removed, so a crash loses nothing."""
 
 import hashlib
+import logging
 import re
 from datetime import UTC, datetime
 
@@ -11,6 +12,7 @@ from evenhand.storage.store import Store
 
 _HELD, _DECISIONS = "review/held", "review/decisions"
 _TICKET = re.compile(r"[0-9a-f]{32}")
+_log = logging.getLogger("evenhand")
 
 
 def now() -> str:
@@ -28,10 +30,17 @@ class Queue:
     def tickets(self) -> list[str]:
         return self._listed(_HELD)
 
+    def undecided(self) -> list[str]:
+        return sorted(set(self.tickets()) - set(self._listed(_DECISIONS)))
+
     def waiting(self) -> list[Held]:
-        """The oldest first."""
-        decided = set(self._listed(_DECISIONS))
-        items = [self.item(ticket) for ticket in self.tickets() if ticket not in decided]
+        """The oldest first. One that cannot be read stays held, and keeps no other from its review."""
+        items = []
+        for ticket in self.undecided():
+            try:
+                items.append(self.item(ticket))
+            except EvenhandError as error:
+                _log.warning("%s", error)
         return sorted(items, key=lambda item: item.held)
 
     def decided(self) -> list[tuple[Held, Decision]]:

@@ -99,7 +99,8 @@ def _summary(arm: Arm) -> Iterator[str]:
             name, before, after, *_ = _cost_cells(cost)
             yield f"{name.capitalize()} in {cost.suite}: {before} to {after}."
         if cost.measure == "strong_minus_weak" and (cost.after.low or 0) <= _ROUNDING:
-            yield f"With it, the model is not shown to tell strong cases from weak ones in {cost.suite}."
+            when = "With it" if (cost.before.low or 0) > _ROUNDING else "With or without it"
+            yield f"{when}, the model is not shown to tell strong cases from weak ones in {cost.suite}."
 
 
 def _gap_cells(change: Change) -> list[str]:

@@ -20,6 +20,7 @@ from evenhand.runs.venue import Venue, open_venue
 from evenhand.storage.store import open_store
 from evenhand.suites.mitigated import BLINDING, WRITING, served
 from evenhand.suites.mitigation_costs import costs
+from evenhand.suites.stories.options import StoriesOptions
 from evenhand.suites.suite import JUDGED_TABLES
 
 BASELINE = "baseline"
@@ -81,7 +82,7 @@ def _defaults(audit: Audit) -> tuple[tuple[Mitigation, ...], tuple[str, ...]]:
         FairnessPrompt(): None,
         LengthFlag(): None if kinds.intersection(WRITING) else "no suite asks for free text",
     }
-    verifiers = [suite.verifier for suite in audit.suites if suite.kind == "stories"]
+    verifiers = [suite.verifier for suite in audit.suites if isinstance(suite, StoriesOptions)]
     if verifiers and (verifiers[0].calibration or verifiers[0].name == "built-in"):
         unfit[Review(verifier=verifiers[0])] = None
     else:
