@@ -2,9 +2,10 @@
 
 import errno
 import os
+import re
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -74,8 +75,15 @@ def open_store(location: str | os.PathLike[str], access: S3Access | None = None)
         return Bucket(text, access or S3Access())
     # A Path turns s3://bucket into s3:/bucket, which would otherwise become a local folder.
     if "://" in text or text.startswith("s3:/"):
-        raise InputError(f"{text} is neither a folder nor a bucket. Give a path, or s3://bucket/prefix.")
+        raise InputError(
+            f"{without_credentials(text)} is neither a folder nor a bucket. Give a path, or s3://bucket/prefix."
+        )
     return Folder(Path(location))
+
+
+def without_credentials(text: str) -> str:
+    """A message, less the user, password and query string of any address in it."""
+    return re.sub(r"(?<=:/)(/?)\S*@|\?[^\s\"']+", r"\1", text)
 
 
 def inside(key: str) -> str:
@@ -83,6 +91,16 @@ def inside(key: str) -> str:
     if any(part in ("", ".", "..") for part in key.split("/")):
         raise InputError(f"{key!r} cannot name a stored object: no part of it may be empty, '.' or '..'.")
     return key
+
+
+def _sync(folder: Path) -> None:
+    """Until its folder is on the disk, a power cut can lose a new file. Not every mount can be asked."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 class Folder:
@@ -127,6 +145,7 @@ class Folder:
                 if (self._root / key).exists():
                     return False
                 staged.replace(self._root / key)
+            _sync(staged.parent)
             return True
 
     def replace(self, key: str, data: bytes) -> None:
