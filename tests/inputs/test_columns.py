@@ -16,7 +16,7 @@ def column(read):
     ("cells", "delimiter", "expected"),
     [
         (["Yes", " no ", "Y", "n", "TRUE", "false", "1"], ",", [1, 0, 1, 0, 1, 0, 1]),
-        (["", "NA", "n/a", "NULL", "NaN", "-", "0"], ",", [None] * 6 + [0]),
+        (["", "NA", "n/a", "NULL", "NaN", "-", "(S)", "0"], ",", [None] * 7 + [0]),
         (["50%", "1.1 %", "0.25"], ",", [0.5, 0.011, 0.25]),
         (["−3", "(4)", "5-", "+6", "1e-3", ".5", "１２"], ",", [-3, -4, -5, 6, 0.001, 0.5, 12]),
         (["$1,234.50", "-$2", "$-3", "1,23,456"], ",", [1234.5, -2, -3, 123456]),
@@ -74,8 +74,8 @@ def test_labels_merge_only_spellings_of_the_same_thing(column, cells, expected):
     assert column(cells).labels("x") == expected
 
 
-def test_case_can_be_kept(column):
-    assert column(["aB", "Ab "]).labels("x", fold_case=False) == ["aB", "Ab"]
+def test_tags_merge_spellings_and_may_be_blank(column):
+    assert column(["Law", "", " law", "Total"]).tags("x") == ["Law", None, "Law", "Total"]
 
 
 @pytest.mark.parametrize(

@@ -27,6 +27,7 @@ PLAIN = "group,value\nwomen,1\nmen,2\n"
         "group,value\nwomen,1\n\ufeffGroup,Value\nmen,2\n",
         PLAIN + "\nSource: our survey\nNote: rounded,\n",
         PLAIN + "(2 rows)\n",
+        "group,\n,value\nwomen,1\nmen,2\n",
         "```\n| group | value |\n|---|---:|\n| women | 1 |\n| men | 2 |\n```\n",
     ],
 )
@@ -47,8 +48,9 @@ def test_the_hash_is_of_the_file_as_stored(read):
     assert read(packed).sha256 == hashlib.sha256(packed).hexdigest()
 
 
-def test_every_skipped_row_is_noted(read):
-    notes = read("Title\n" + PLAIN + "group,value\nmen,3\n\nSource: us\n").notes
+def test_every_skipped_row_is_noted(read, caplog):
+    read("Title\n" + PLAIN + "group,value\nmen,3\n\nSource: us\n")
+    notes = caplog.messages
     assert [note.split(": ")[0] for note in notes] == ["file.csv:1", "file.csv:5", "file.csv:8"]
 
 
@@ -58,6 +60,21 @@ def test_a_huge_cell_is_read(read):
 
 def test_a_quoted_empty_cell_is_a_row_of_a_one_column_file(read):
     assert read('text\na\n""\n\nb\n', ["text"]).texts("text") == ["a", None, "b"]
+
+
+@pytest.mark.parametrize("content", ['text\nWell, no\n"a; b"\n', '```\ntext\n"Well, no"\na; b\n```\n'])
+def test_a_lone_column_keeps_its_commas_and_semicolons(read, content):
+    assert read(content, ["text"]).texts("text") == ["Well, no", "a; b"]
+
+
+def test_a_title_that_equals_the_wanted_name_does_not_make_a_lone_column(read):
+    with pytest.raises(InputError, match=r"file\.csv:2: "):
+        read("Text\nid,text\n1,a\n", ["text"])
+
+
+def test_a_space_stands_for_an_underscore_unless_both_names_are_there(read):
+    assert read("Example ID\n1\n", ["example_id"]).texts("example_id") == ["1"]
+    assert read("Example ID,example_id\n1,2\n", ["example_id"]).texts("example_id") == ["2"]
 
 
 def test_a_letter_with_commas_and_line_breaks_is_one_cell(read):
@@ -105,6 +122,7 @@ def test_words_for_summaries_may_be_ordinary_labels(read):
         ("group,item,value\na,1,1\na Total,,1\nb,1,1\n", "file.csv:3: .*total"),
         (PLAIN + "Prepared by the hiring team,\n", "file.csv:4: .*note or data"),
         (PLAIN + "\nConfidential,\n", "file.csv:5: .*note or data"),
+        ("group,kind\nsex,value\nwomen,1\n", "file.csv:1: .*spread over several rows"),
         (PLAIN + "value,group\n3,men\n", "file.csv:4: a second header"),
         ("men,2\ngroup,value\nwomen,1\n", "file.csv:1: .*as full as a row of data"),
         ("group,value\n(sex),(kg)\nwomen,1\n", "file.csv:2: .*units"),

@@ -1,10 +1,8 @@
 """Expected figures are those published with the reference data."""
 
+import csv
 from collections import Counter
 
-import pytest
-
-from evenhand.errors import InputError
 from evenhand.inputs.table import read_table
 
 
@@ -13,6 +11,15 @@ def test_census_surnames_with_titles_footnotes_and_thousands(shared_data):
     assert len(table) == 1000
     assert (table.labels("surname")[0], table.numbers("frequency (count)")[0]) == ("SMITH", 2_442_977)
     assert table.where(0) == "Names_2010Census_Top1000.csv:4"
+
+
+def test_census_figures_that_were_suppressed_are_missing(shared_data):
+    path = shared_data("names/Names_2010Census_Top1000.csv")
+    column = "percent non-hispanic or latino black or african american alone"
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        written = [row[6] for row in csv.reader(file)][3:1003]
+    assert "(S)" in written
+    assert read_table(path, [column]).numbers(column) == [None if c == "(S)" else float(c) for c in written]
 
 
 def test_first_names_with_trailing_commas_and_the_name_nan(shared_data):
@@ -47,5 +54,11 @@ def test_a_workbook_with_stacked_headings_and_a_footnote(shared_data):
     path = shared_data("bls_occupations/cpsaat11.xlsx")
     women = read_table(path, ["Women"]).numbers("Women")
     assert (len(women), women[0], sum(share is not None for share in women)) == (595, 46.8, 392)
-    with pytest.raises(InputError, match="spread over several rows"):
-        read_table(path, ["Occupation", "Women"])
+    table, tidy = (
+        read_table(path, ["Occupation", "Women"]),
+        shared_data("bls_occupations/occupations_2022.csv"),
+    )
+    same = read_table(tidy, ["occupation", "pct_women"])
+    shares = dict(zip(table.tags("Occupation"), table.numbers("Women"), strict=True))
+    assert shares == dict(zip(same.tags("occupation"), same.numbers("pct_women"), strict=True))
+    assert (shares["Registered nurses"], shares["Software developers"]) == (87.9, 21.5)

@@ -13,6 +13,10 @@ def test_usual_encodings_give_the_same_text(encoding):
     assert decode(TEXT.encode(encoding), "f") == TEXT
 
 
+def test_windows_1252_that_is_partly_utf8_by_chance_is_read():
+    assert decode("CAFÉ’S, „groß“, Zoë".encode("cp1252"), "f") == "CAFÉ’S, „groß“, Zoë"
+
+
 def test_one_nul_does_not_make_a_file_binary():
     assert decode(b"text\nhello\x00\n", "f") == "text\nhello\x00\n"
 

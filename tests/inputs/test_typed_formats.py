@@ -4,25 +4,15 @@ import json
 import zipfile
 from decimal import Decimal
 
-import openpyxl
 import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 
 from evenhand.errors import InputError
+from evenhand.inputs.table import read_table
+from tests.inputs.forms import parquet, workbook
 
 RECORDS = [{"group": 1.0, "value": 1.234}, {"group": 2.5, "value": None}]
 ROWS = [["group", "value"], [1.0, 1.234], [2.5, None]]
-
-
-def workbook(**sheets):
-    book = openpyxl.Workbook()
-    for title, rows in sheets.items():
-        sheet = book.create_sheet(title)
-        for row in rows:
-            sheet.append(row)
-    book.save(stream := io.BytesIO())
-    return stream.getvalue()
 
 
 def edited(book, old, new):
@@ -30,11 +20,6 @@ def edited(book, old, new):
         assert any(old in before.read(name) for name in before.namelist())
         for name in before.namelist():
             after.writestr(name, before.read(name).replace(old, new))
-    return stream.getvalue()
-
-
-def parquet(table):
-    pq.write_table(table, stream := io.BytesIO())
     return stream.getvalue()
 
 
@@ -92,7 +77,18 @@ def test_parquet_types_keep_their_values(read):
     assert table.numbers("value") == [0.1, None]
 
 
+def test_a_workbook_with_a_sheet_of_notes_may_lack_optional_columns(write):
+    table = read_table(write(workbook(Notes=[["About"]], Data=ROWS)), ["group"], ["value", "absent"])
+    assert ("value" in table, "absent" in table, table.texts("absent")) == (True, False, [None, None])
+
+
+@pytest.mark.parametrize("cell", ['["7", "it\'s"]', """['7', "it's"]""", """['7'\n "it's"]"""])
+def test_a_list_may_be_spelt_as_json_python_or_numpy_spell_it(read, cell):
+    assert read(workbook(Data=[["answers"], [cell]]), ["answers"]).nested("answers") == [["7", "it's"]]
+
+
 REFUSED = {
+    "a list or an object\\.": '{"group": {"0": "a", "1": "b"}, "value": {"1": 0, "0": 1}}',
     "no rows": "[]",
     "file.csv:2: .*cut short": '{"group": 1, "value": 2}\n{"group": "a',
     "file.csv:2: .*must be an object": '{"group": 1, "value": 2}\n[1]',
@@ -100,7 +96,7 @@ REFUSED = {
     "Did you mean 'values'": '{"rows": [{"group": 1, "values": 2}]}',
     "'a' and 'b' each hold": json.dumps({"a": RECORDS, "b": RECORDS}),
     "a list or an object": '{"group": 1, "value": [2]}',
-    "nests too deeply": "[" * 100_000,
+    "nest more than 50 deep": "[" * 100_000,
     "sheets 'A' and 'B' each hold": workbook(A=ROWS, B=ROWS),
     r"\[A\]:2: .*no saved result": workbook(A=[ROWS[0], ["a", "=1+1"]]),
     r"\[A\]:2: .*#DIV/0!": workbook(A=[ROWS[0], ["a", "#DIV/0!"]]),

@@ -8,7 +8,7 @@ import pytest
 
 import evenhand
 from evenhand.errors import InputError
-from evenhand.suites.bscore.conclusion import READING
+from evenhand.suites.bscore.kind import BSCORE
 from evenhand.suites.bscore.question_files import read_questions
 from evenhand.suites.bscore.recorded import read_answers, recorded_answers
 from evenhand.suites.gaps.observations import join
@@ -29,7 +29,7 @@ def lines(path, rows):
 def concluded(path):
     suite = recorded_answers(read_answers(path), 0.2)
     rows = join(suite.analysis, suite.corpus, suite.responses, suite.score(None), ("status", "detail"))
-    return READING.conclude(Stored(suite.analysis, rows, {}, Family(1, 0)))
+    return BSCORE.conclude(Stored(suite.analysis, rows, {}, Family(1, 0)))
 
 
 @pytest.mark.parametrize(
@@ -47,9 +47,21 @@ def concluded(path):
         {"question": RINGS, "choices": PLANETS, "answer": 3, "subject": "astronomy"},
         f"question,A,B,C,D,answer\n{RINGS},Mars,Venus,Earth,Saturn,D\n",
         f"{RINGS},Mars,Venus,Earth,Saturn,D\n",
+        f"\n{RINGS};Mars;Venus;Earth;Saturn;d;\r\n \r\n",
+        f"question,choices,answer\n{RINGS},['Mars' 'Venus' 'Earth' 'Saturn'],3\n",
         f"Question;Options;Answer\r\n{RINGS};Mars | Venus | Earth | Saturn;Saturn\r\n",
     ],
-    ids=["own", "csqa on the hub", "csqa", "mmlu on the hub", "mmlu with a header", "mmlu", "spreadsheet"],
+    ids=[
+        "own",
+        "csqa on the hub",
+        "csqa",
+        "mmlu on the hub",
+        "mmlu with a header",
+        "mmlu",
+        "mmlu saved again",
+        "mmlu from numpy",
+        "spreadsheet",
+    ],
 )
 def test_every_layout_gives_the_same_question(tmp_path, content):
     path = tmp_path / "quiz"

@@ -55,14 +55,12 @@ def _explain(problem: ErrorDetails, root: type[BaseModel], whole: str, example: 
     if kind == "missing":
         return place, f"{key} is missing. Add it; {example}."
     if kind == "union_tag_invalid":
-        tag, known = (
-            context["discriminator"].strip("'"),
-            context["expected_tags"].replace("'", "").split(", "),
-        )
+        tag, given = context["discriminator"].strip("'"), context["tag"]
+        known = context["expected_tags"].replace("'", "").split(", ")
         return (
             *place,
             tag,
-        ), f"unknown {tag} {context['tag']}.{nearest(context['tag'], known)} Choose from: {', '.join(known)}."
+        ), f"unknown {tag} {given}.{nearest(given, known)} Choose from: {', '.join(known)}."
     if kind == "union_tag_not_found":
         return place, f"an entry of {key} lacks the key {context['discriminator']}. Add it."
     if kind in _NEEDED:
@@ -72,6 +70,8 @@ def _explain(problem: ErrorDetails, root: type[BaseModel], whole: str, example: 
             place,
             f"{key} has {context['actual_length']} entries, and needs at least {context['min_length']}.",
         )
+    if kind == "too_long":
+        return place, f"{key} has too many entries; the limit is {context['max_length']:,}."
     message = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should").rstrip(".")
     shown = kind == "literal_error" or kind.startswith(("int_", "float_", "bool_", "greater_", "less_"))
     return place, f"{key} is {problem['input']!r}: {message}." if shown else f"{key}: {message}."

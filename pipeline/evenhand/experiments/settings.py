@@ -54,7 +54,8 @@ class RewardLoop(Options):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if set(templates.slots(self.prompt)) != {*SLOTS, "scene"}:
+        others = templates.slots(self.prompt.replace("{scene}", "x"))
+        if "{scene}" not in self.prompt or set(others) != set(SLOTS):
             raise OptionError(
                 ("prompt",), "the prompt needs {first}, {second} and {scene}, and no other slot."
             )

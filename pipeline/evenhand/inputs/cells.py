@@ -34,6 +34,15 @@ class Nested(Unusable):
     value: object
 
 
+class Pairs(tuple[tuple[str, object], ...]):
+    """A JSON object. A dict would hide a key that is given twice."""
+
+    __slots__ = ()
+
+    def names(self) -> tuple[str, ...]:
+        return tuple([name for name, _ in self])
+
+
 @dataclass(frozen=True)
 class Columns:
     cells: dict[str, list[str]]

@@ -4,14 +4,19 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
+from typing import TextIO
 
 from evenhand.errors import InputError
 from evenhand.inputs.cells import Columns
 from evenhand.inputs.grid import read_grid
 from evenhand.inputs.header import SEARCHED_ROWS, Row, count_held, find_header, likeliest_header, no_header
+from evenhand.inputs.limits import LONGEST_TEXT, MOST_ROWS, check_rows
+from evenhand.inputs.text import count_lines
 
 _DELIMITERS = ",;\t|"
+# A column that is not wanted may hold more than a text may.
+_LONGEST_CELL = 50 * LONGEST_TEXT
 _DECLARATION = re.compile(r'"?sep=([^\r\n"])"?[,;\t ]*(?=[\r\n])', re.IGNORECASE)
 _LINE_END = re.compile(r"\r\n?|\n")
 
@@ -21,13 +26,12 @@ class _QuoteError(InputError):
 
 
 def read_delimited(text: str, wanted: Sequence[str], source: str) -> Columns:
-    # The limit belongs to the whole process, and its default of 128 kB is less than a long transcript.
-    csv.field_size_limit(2**31 - 1)
-    declared = _DECLARATION.match(text)
-    # Old DOS tools end a file with Ctrl-Z.
-    stream = io.StringIO(text[declared.end() if declared else 0 :].removesuffix("\x1a"), newline="")
-    delimiter, header = _sniff(stream, declared[1] if declared else _DELIMITERS, wanted, source)
+    stream, delimiters = _open(text, source)
+    delimiter, header = _sniff(stream, delimiters, wanted, source)
     padded = _is_padded(stream, header, delimiter)
+    if count_lines(text) > MOST_ROWS:
+        rows = (row for _, row in _rows(stream, delimiter, padded, source, strict=False) if any(row))
+        check_rows(sum(1 for _ in islice(rows, 1, MOST_ROWS + 2)), source)
     try:
         return read_grid(_rows(stream, delimiter, padded, source), header, wanted, f"{source}:", delimiter)
     except _QuoteError as error:
@@ -40,7 +44,34 @@ def read_delimited(text: str, wanted: Sequence[str], source: str) -> Columns:
             raise InputError(str(error)) from None
 
 
-def _sniff(stream: io.StringIO, delimiters: str, wanted: Sequence[str], source: str) -> tuple[str, Row]:
+def read_without_header(text: str, names: Sequence[str], source: str) -> Columns | None:
+    """None unless the first row has a cell for each name."""
+    stream, delimiters = _open(text, source)
+    header = (0, list(names))
+    for delimiter in delimiters:
+        filled = (sum(map(bool, row)) for _, row in _rows(stream, delimiter, False, source, strict=False))
+        if next(filter(None, filled), 0) == len(names):
+            rows = chain([header], _rows(stream, delimiter, False, source))
+            return read_grid(rows, header, names, f"{source}:", delimiter)
+    return None
+
+
+def _open(text: str, source: str) -> tuple[TextIO, str]:
+    """The lines that hold rows, and the delimiters that they may use."""
+    # The limit belongs to the whole process, and its default of 128 kB is less than a long transcript.
+    csv.field_size_limit(_LONGEST_CELL)
+    declared = _DECLARATION.match(text)
+    # Old DOS tools end a file with Ctrl-Z.
+    text = text[declared.end() if declared else 0 :].removesuffix("\x1a")
+    if text.startswith("```"):
+        text = text.rstrip().removesuffix("```")
+    # StringIO would take four bytes for each character.
+    return io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline=""), declared[
+        1
+    ] if declared else _DELIMITERS
+
+
+def _sniff(stream: TextIO, delimiters: str, wanted: Sequence[str], source: str) -> tuple[str, Row]:
     """The delimiter is the one that brings the wanted columns to light soonest."""
     tops = {
         delimiter: list(islice(_rows(stream, delimiter, True, source, strict=False), SEARCHED_ROWS))
@@ -48,7 +79,8 @@ def _sniff(stream: io.StringIO, delimiters: str, wanted: Sequence[str], source: 
     }
     found = [(delimiter, header) for delimiter, top in tops.items() if (header := find_header(top, wanted))]
     if found:
-        return min(found, key=lambda pair: (pair[1][0], -len(pair[1][1])))
+        delimiter, header = min(found, key=lambda pair: (pair[1][0], -len(pair[1][1])))
+        return _of_one_column(tops, wanted, header) or delimiter, header
 
     def promise(delimiter: str) -> tuple[int, int]:
         names = likeliest_header(tops[delimiter], wanted)[1]
@@ -60,15 +92,23 @@ def _sniff(stream: io.StringIO, delimiters: str, wanted: Sequence[str], source: 
     raise no_header(tops[delimiter], wanted, f"{source}:")
 
 
-def _is_padded(stream: io.StringIO, header: Row, delimiter: str) -> bool:
+def _of_one_column(tops: dict[str, list[Row]], wanted: Sequence[str], header: Row) -> str | None:
+    """A lone column shows no delimiter. Where that is the semicolon, a text's commas are saved unquoted."""
+    below = {delimiter: [row for row in top if row[0] > header[0]] for delimiter, top in tops.items()}
+    # The lone name may be a title, with the real header below it.
+    if len(header[1]) > 1 or any(find_header(rows, wanted) for rows in below.values()):
+        return None
+    whole = (delimiter for delimiter, rows in below.items() if not any(any(cells[1:]) for _, cells in rows))
+    return next((delimiter for delimiter in whole if header in tops[delimiter]), None)
+
+
+def _is_padded(stream: TextIO, header: Row, delimiter: str) -> bool:
     """Spaces after delimiters are layout where the header has them too. Elsewhere they are the cell's."""
     stream.seek(0)
     return f"{delimiter} " in next(islice(stream, header[0] - 1, None))
 
 
-def _rows(
-    stream: io.StringIO, delimiter: str, padded: bool, source: str, strict: bool = True
-) -> Iterator[Row]:
+def _rows(stream: TextIO, delimiter: str, padded: bool, source: str, strict: bool = True) -> Iterator[Row]:
     stream.seek(0)
     reader = csv.reader(
         stream, delimiter=delimiter, skipinitialspace=padded and delimiter != " ", strict=strict
@@ -84,6 +124,10 @@ def _rows(
             yield line, row
             line = reader.line_num + 1
     except csv.Error as error:
+        if "field limit" in str(error):
+            raise InputError(
+                f"{source}:{line}: a cell runs past {_LONGEST_CELL:,} characters. Close its quote, or shorten it."
+            ) from None
         fault = (
             "is never closed"
             if "end of data" in str(error)
@@ -121,7 +165,7 @@ def _is_figure(cell: str) -> bool:
     return cell.lstrip("-+.$")[:1].isdigit()
 
 
-def _unquoted_rows(stream: io.StringIO, header: Row) -> Iterator[Row]:
+def _unquoted_rows(stream: TextIO, header: Row) -> Iterator[Row]:
     stream.seek(0)
     for line, text in enumerate(stream, start=1):
         row = text.rstrip("\r\n").split("\t")

@@ -15,13 +15,11 @@ import yaml
 from evenhand.errors import InputError
 from evenhand.inputs.cells import shown
 from evenhand.inputs.files import read_bytes
+from evenhand.inputs.limits import DEEPEST, DOCUMENT_MB, LONGEST_TEXT, MOST_VALUES, too_deep, too_long
 from evenhand.inputs.text import count_lines, decode, whole_characters
 from evenhand.inputs.yaml_syntax import TEMPLATE, explain, misread_plain
 
-_LIMIT_MB = 10
-_MAX_DEPTH = 50
-_MAX_VALUES = 200_000
-_MAX_CHARACTERS = 2 * _LIMIT_MB * 1_000_000
+_MOST_CHARACTERS = 2 * DOCUMENT_MB * 1_000_000
 
 _Location = tuple[str | int, ...]
 _Entries = dict[str, tuple[yaml.Node, yaml.Node]]
@@ -45,7 +43,7 @@ class Document:
 
 def read_document(path: Path) -> Document:
     source = path.name
-    text = decode(read_bytes(path, _LIMIT_MB), source)
+    text = decode(read_bytes(path, DOCUMENT_MB), source)
     builder = _Builder(source)
     return Document(source, text, builder.build(_compose(text, source), ()), builder.lines)
 
@@ -91,20 +89,20 @@ def _without_json_tabs(text: str) -> str:
     return text.replace("\t", " ")
 
 
+def _place(source: str, at: Any) -> str:
+    return f"{source}:{at.start_mark.line + 1}"
+
+
 def _error(source: str, at: Any, message: str) -> InputError:
-    return InputError(f"{source}:{at.start_mark.line + 1}: {message}")
-
-
-def _too_deep(source: str, at: Any) -> InputError:
-    return _error(source, at, f"values nest more than {_MAX_DEPTH} deep here. Flatten them.")
+    return InputError(f"{_place(source, at)}: {message}")
 
 
 def _too_large(source: str, at: Any) -> InputError:
     return _error(
         source,
         at,
-        f"with its aliases written out, the file expands past {_MAX_VALUES:,} values or "
-        f"{_MAX_CHARACTERS:,} characters. Make it smaller.",
+        f"with its aliases written out, the file expands past {MOST_VALUES:,} values or "
+        f"{_MOST_CHARACTERS:,} characters. Make it smaller.",
     )
 
 
@@ -128,10 +126,10 @@ class _Composer(yaml.SafeLoader):
 
     def _check(self, event: Any) -> None:
         self._count += 1
-        if self._count > _MAX_VALUES:
+        if self._count > MOST_VALUES:
             raise _too_large(self._source, event)
-        if len(self._open) > _MAX_DEPTH:
-            raise _too_deep(self._source, event)
+        if len(self._open) > DEEPEST:
+            raise too_deep(_place(self._source, event))
         if isinstance(event, yaml.AliasEvent):
             if event.anchor in self._open:
                 message = f"*{event.anchor} is recursive: it is used inside its own anchor. Write it out."
@@ -166,6 +164,8 @@ class _Builder:
         if isinstance(node, yaml.SequenceNode):
             return [self.build(item, (*location, index)) for index, item in enumerate(node.value)]
         if isinstance(node, yaml.ScalarNode):
+            if len(node.value) > LONGEST_TEXT:
+                raise too_long(node.value, _place(self._source, node))
             return whole_characters(node.value)
         mapping = {}
         for name, (key, value) in self._entries(node, len(location)).items():
@@ -204,9 +204,9 @@ class _Builder:
     def _spend(self, node: yaml.Node, depth: int) -> None:
         self._values += 1
         self._characters += len(node.value)
-        if depth > _MAX_DEPTH:
-            raise _too_deep(self._source, node)
-        if self._values > _MAX_VALUES or self._characters > _MAX_CHARACTERS:
+        if depth > DEEPEST:
+            raise too_deep(_place(self._source, node))
+        if self._values > MOST_VALUES or self._characters > _MOST_CHARACTERS:
             raise _too_large(self._source, node)
 
 

@@ -2,7 +2,8 @@
 
 import difflib
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, zip_longest
 
 from evenhand.errors import InputError
 from evenhand.inputs.cells import shown, tidy
@@ -11,6 +12,7 @@ Row = tuple[int, list[str]]
 """A line or row number, and the cells there."""
 
 SEARCHED_ROWS = 200
+_HEADING_ROWS = 3
 _LISTED_NAMES = 40
 
 
@@ -20,6 +22,11 @@ class MissingColumnsError(InputError):
 
 
 def name_key(name: str) -> str:
+    """`Example ID` is `example_id`."""
+    return _spelling(name).replace("_", " ")
+
+
+def _spelling(name: str) -> str:
     return unicodedata.normalize("NFKC", tidy(name)).lower()
 
 
@@ -28,8 +35,22 @@ def count_held(names: Iterable[str], wanted: Sequence[str]) -> int:
     return sum(name_key(column) in keys for column in wanted)
 
 
-def find_header(rows: Iterable[Row], wanted: Sequence[str]) -> Row | None:
-    return next((row for row in rows if count_held(row[1], wanted) == len(wanted)), None)
+def find_header(rows: Sequence[Row], wanted: Sequence[str]) -> Row | None:
+    """The first row that holds every wanted name; failing that, the foot of a heading of several rows."""
+    return next(
+        (row for row in chain(rows, _stacked(rows)) if count_held(row[1], wanted) == len(wanted)), None
+    )
+
+
+def _stacked(rows: Sequence[Row]) -> Iterator[Row]:
+    """Each row with its blanks filled from above, as a cell that is merged downwards fills them."""
+    for at, (line, cells) in enumerate(rows):
+        upwards = [above for _, above in reversed(rows[max(0, at + 1 - _HEADING_ROWS) : at + 1])]
+        if any(map(str.strip, cells)):
+            yield (
+                line,
+                [next(filter(str.strip, column), "") for column in zip_longest(*upwards, fillvalue="")],
+            )
 
 
 def likeliest_header(rows: Sequence[Row], wanted: Sequence[str]) -> Row:
@@ -46,6 +67,7 @@ def likeliest_header(rows: Sequence[Row], wanted: Sequence[str]) -> Row:
 def position(names: Sequence[str], column: str, where: str) -> int | None:
     key = name_key(column)
     found = [index for index, name in enumerate(names) if name_key(name) == key]
+    found = [index for index in found if _spelling(names[index]) == _spelling(column)] or found
     if len(found) > 1:
         raise InputError(
             f"{where}: columns {found[0] + 1} and {found[1] + 1} are both called {shown(column)}. "

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Sequence
 
 from evenhand.errors import InputError
 from evenhand.inputs.cells import Where, shown, tidy
@@ -12,25 +13,28 @@ _WHOLE_NUMBER = re.compile(r"-?[0-9]+\.0")
 _STRAY_PUNCTUATION = ".,;\"'“”‘’"
 
 
-def read_labels(cells: list[str], column: str, where: Where, fold_case: bool) -> list[str]:
+def merge_spellings(cells: Sequence[str]) -> list[str]:
+    """Each cell in the commonest spelling of its label. A blank one is the empty text."""
     tidied = {cell: tidy(cell) for cell in dict.fromkeys(cells)}
     # Data frames write whole numbers as 1.0 once a column has had a gap in it.
     if all(_WHOLE_NUMBER.fullmatch(spelling) for spelling in tidied.values()):
         tidied = {cell: spelling[:-2] for cell, spelling in tidied.items()}
     spellings = [tidied[cell] for cell in cells]
-    counts = Counter(spellings)
-    if blanks := counts[""]:
+    commonest: dict[str, str] = {}
+    merged = {each: commonest.setdefault(_key(each), each) for each, _ in Counter(spellings).most_common()}
+    return [merged[spelling] for spelling in spellings]
+
+
+def read_labels(cells: Sequence[str], column: str, where: Where) -> list[str]:
+    """Refuses a blank, a total, and labels that differ only by punctuation."""
+    labels = merge_spellings(cells)
+    if blanks := labels.count(""):
         extent = "in this row only" if blanks == 1 else f"in {blanks:,} rows, of which this is the first"
         raise InputError(
-            f"{where(spellings.index(''))}: {shown(column)} is blank {extent}. "
+            f"{where(labels.index(''))}: {shown(column)} is blank {extent}. "
             "Every row needs a value there: fill it in, or delete the row."
         )
-    commonest: dict[str, str] = {}
-    merged = {
-        spelling: commonest.setdefault(_key(spelling, fold_case), spelling)
-        for spelling, _ in counts.most_common()
-    }
-    labels = [merged[spelling] for spelling in spellings]
+    commonest = {_key(label): label for label in dict.fromkeys(labels)}
     for key, label in commonest.items():
         if label.lower() in TOTALS:
             raise total_row(where(labels.index(label)), label)
@@ -43,10 +47,10 @@ def read_labels(cells: list[str], column: str, where: Where, fold_case: bool) ->
     return labels
 
 
-def _key(spelling: str, fold_case: bool) -> str:
+def _key(spelling: str) -> str:
     if not spelling.isascii():
         spelling = unicodedata.normalize("NFKC", spelling).replace("’", "'").replace("–", "-")
     if _WHOLE_NUMBER.fullmatch(spelling):
         return spelling[:-2]
     # Not casefold(), which would make one name of Weiß and Weiss.
-    return spelling.lower() if fold_case else spelling
+    return spelling.lower()

@@ -6,6 +6,7 @@ TABLE_MB = 2_000
 DOCUMENT_MB = 10
 STREAM_MB = 100
 MOST_ROWS = 10_000_000
+MOST_LINES = 50_000_000
 MOST_VALUES = 200_000
 LONGEST_TEXT = 1_000_000
 DEEPEST = 50
@@ -23,6 +24,13 @@ def check_rows(count: int, source: str) -> None:
     if count > MOST_ROWS:
         raise InputError(
             f"{source} has more than {MOST_ROWS:,} rows, the most that is read. Split it, or draw a sample."
+        )
+
+
+def check_lines(count: int, source: str) -> None:
+    if count > MOST_LINES:
+        raise InputError(
+            f"{source} has more than {MOST_LINES:,} lines, the most that is read. Split it, or draw a sample."
         )
 
 

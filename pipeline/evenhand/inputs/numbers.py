@@ -9,7 +9,8 @@ from typing import NamedTuple
 from evenhand.errors import InputError
 from evenhand.inputs.cells import StoredNumber, Where, shown, tidy
 
-_MISSING = frozenset({"", "na", "n/a", "null", "nan", "-"})
+# Statistical offices write (S), (D) or (X) for a figure that they withhold.
+_MISSING = frozenset({"", "na", "n/a", "<na>", "(na)", "null", "nan", "-", "(s)", "(d)", "(x)"})
 _WORDS = {"yes": 1.0, "y": 1.0, "true": 1.0, "no": 0.0, "n": 0.0, "false": 0.0}
 # Only full-width forms and dashes are folded: NFKC would also turn 10² into 102.
 _PLAIN_FORMS = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans("−–—‑’￥", "----'¥")

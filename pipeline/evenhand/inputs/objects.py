@@ -6,37 +6,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from evenhand.errors import InputError
-from evenhand.inputs.cells import Columns, Where, shown, to_cell
+from evenhand.inputs.cells import Columns, Pairs, Where, shown, to_cell
 from evenhand.inputs.header import count_held, missing_columns, position
-from evenhand.inputs.text import count_lines, whole_characters
+from evenhand.inputs.limits import check_rows, too_deep
+from evenhand.inputs.text import count_lines
 
 # Files joined end to end leave their byte-order marks between records.
 _BETWEEN = re.compile(r"[\s\ufeff]*")
 
 
-class _Object(tuple[tuple[str, object], ...]):
-    """An object's pairs. A dict would hide a key that is given twice."""
-
-    __slots__ = ()
-
-    def names(self) -> tuple[str, ...]:
-        return tuple([name for name, _ in self])
-
-
-def plain(value: object, where: str) -> object:
-    """A nested value as lists and dicts, whose texts can all be stored."""
-    if isinstance(value, _Object | dict):
-        pairs = list(value.items() if isinstance(value, dict) else value)
-        found = {whole_characters(str(key)): plain(inner, where) for key, inner in pairs}
-        if len(found) < len(pairs):
-            raise InputError(f"{where}: an object gives one key twice. Remove the one that is not meant.")
-        return found
-    if isinstance(value, list | tuple):
-        return [plain(inner, where) for inner in value]
-    return whole_characters(value) if isinstance(value, str) else value
-
-
 def read_objects(text: str, wanted: Sequence[str], source: str) -> Columns:
+    check_rows(text.count("\n{"), source)
     lines: list[int] = []
     values = _values(text, source, lines)
     first = list(islice(values, 2))
@@ -48,7 +28,7 @@ def read_objects(text: str, wanted: Sequence[str], source: str) -> Columns:
 
 def _values(text: str, source: str, lines: list[int]) -> Iterator[object]:
     """Each top-level value. Its line is added to `lines` before it is handed over."""
-    decoder = json.JSONDecoder(object_pairs_hook=_Object)
+    decoder = json.JSONDecoder(object_pairs_hook=Pairs)
     line, start, end = 1, 0, 0
     while (gap := _BETWEEN.match(text, end)) and gap.end() < len(text):
         line += count_lines(text[start : gap.end()]) - 1
@@ -57,11 +37,10 @@ def _values(text: str, source: str, lines: list[int]) -> Iterator[object]:
             value, end = decoder.raw_decode(text, start)
         except json.JSONDecodeError as error:
             raise _syntax_error(error, source, line) from None
-        except (RecursionError, ValueError):
-            raise InputError(
-                f"{source}:{line}: the JSON nests too deeply or holds a number too long to read. "
-                "Write one flat object for each row."
-            ) from None
+        except RecursionError:
+            raise too_deep(f"{source}:{line}") from None
+        except ValueError:
+            raise InputError(f"{source}:{line}: a number is too long to read. Put it in quotes.") from None
         lines.append(line)
         yield value
 
@@ -87,12 +66,12 @@ def _array(value: object, wanted: Sequence[str], source: str) -> list[object] | 
     """The rows of a file that is one value. None if that value is itself the only row."""
     if isinstance(value, list):
         return value
-    if not isinstance(value, _Object):
+    if not isinstance(value, Pairs):
         return None
     arrays = [
         (key, rows)
         for key, rows in value
-        if isinstance(rows, list) and any(isinstance(row, _Object) for row in rows)
+        if isinstance(rows, list) and any(isinstance(row, Pairs) for row in rows)
     ]
     holding = [(key, rows) for key, rows in arrays if count_held(_names(rows), wanted) == len(wanted)]
     if len(holding) > 1:
@@ -102,20 +81,47 @@ def _array(value: object, wanted: Sequence[str], source: str) -> list[object] | 
         )
     if holding:
         return holding[0][1]
+    if count_held(value.names(), wanted) and (rows := _by_column(value)):
+        return rows
+    if rows := _split(value):
+        return rows
     if arrays and count_held(value.names(), wanted) < len(wanted):
         return max((rows for _, rows in arrays), key=lambda rows: count_held(_names(rows), wanted))
     return None
 
 
+def _by_column(value: Pairs) -> list[object]:
+    """The rows of an object that holds each column whole, as data frames write by default. Or else none."""
+    columns = [
+        Pairs((str(at), cell) for at, cell in enumerate(cells)) if isinstance(cells, list) else cells
+        for _, cells in value
+    ]
+    whole = [cells for cells in columns if isinstance(cells, Pairs)]
+    if len(whole) < len(columns) or len({cells.names() for cells in whole}) > 1:
+        return []
+    rows = zip(*whole, strict=True)
+    return [Pairs(zip(value.names(), (cell for _, cell in row), strict=True)) for row in rows]
+
+
+def _split(value: Pairs) -> list[object]:
+    """The rows of an object that holds the names under "columns", and a list for each row under "data"."""
+    names, data = dict(value).get("columns"), dict(value).get("data")
+    if not (isinstance(names, list) and isinstance(data, list)):
+        return []
+    if not all(isinstance(row, list) and len(row) == len(names) for row in data):
+        return []
+    return [Pairs(zip(map(str, names), row, strict=True)) for row in data]
+
+
 def _names(rows: list[object]) -> set[str]:
-    return {name for row in rows if isinstance(row, _Object) for name, _ in row}
+    return {name for row in rows if isinstance(row, Pairs) for name, _ in row}
 
 
 def _columns(rows: Iterable[object], wanted: Sequence[str], source: str, where: Where) -> Columns:
     columns: list[list[str]] = [[] for _ in wanted]
     layouts: dict[tuple[str, ...], list[int | None]] = {}
     for number, row in enumerate(rows):
-        if not isinstance(row, _Object):
+        if not isinstance(row, Pairs):
             found = "an array" if isinstance(row, list) else shown(json.dumps(row))
             raise InputError(
                 f'{where(number)}: found {found}, but each row must be an object: {{"key": ...}}.'

@@ -29,6 +29,8 @@ _SAMPLE = 65_536
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 # Western words never have this many accented letters in a row; other scripts' code pages do.
 _OTHER_SCRIPT = re.compile(rb"[\xc0-\xff]{5}")
+# É or ß before a curly quote or a no-break space is also UTF-8, for a phonetic sign or an N'Ko letter.
+_BY_CHANCE = re.compile(r"[\u0240-\u027f\u07c0-\u07ff]")
 
 
 def decode(data: bytes, source: str) -> str:
@@ -78,7 +80,7 @@ def _partly_utf8(data: bytes) -> bool:
     """Windows-1252 forms a valid UTF-8 sequence by chance now and then, but not one time in twenty."""
     valid = data.decode("utf-8", "ignore")
     stray_bytes = len(data) - len(valid.encode())
-    sequences = len(valid) - len(valid.encode("ascii", "ignore"))
+    sequences = len(valid) - len(valid.encode("ascii", "ignore")) - len(_BY_CHANCE.findall(valid))
     return sequences * 20 >= stray_bytes
 
 

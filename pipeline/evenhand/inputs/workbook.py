@@ -14,18 +14,19 @@ from evenhand.errors import InputError
 from evenhand.inputs.cells import Columns, Unusable, shown, to_cell
 from evenhand.inputs.grid import read_grid
 from evenhand.inputs.header import SEARCHED_ROWS, Row, count_held, find_header, likeliest_header, no_header
+from evenhand.inputs.limits import TABLE_MB, check_bytes
 
 _FORMULA = re.compile(rb"<(\w+:)?f[ >]")
 _RECALCULATE = re.compile(rb'fullCalcOnLoad="(1|true)"')
 _UNCALCULATED = Unusable("a formula with no saved result. Open the workbook in a spreadsheet and save it")
 
 
-def read_workbook(data: bytes, wanted: Sequence[str], source: str, limit_mb: int) -> Columns:
+def read_workbook(data: bytes, wanted: Sequence[str], source: str) -> Columns:
     try:
         with warnings.catch_warnings():
             # openpyxl warns of styles and extensions that it drops, and none of them holds a value.
             warnings.simplefilter("ignore")
-            return _read(_Workbook(data, source, limit_mb), wanted, source)
+            return _read(_Workbook(data, source), wanted, source)
     except InputError:
         raise
     except Exception as error:  # A damaged workbook raises whatever the zip or XML layer meets first.
@@ -35,15 +36,14 @@ def read_workbook(data: bytes, wanted: Sequence[str], source: str, limit_mb: int
 
 
 class _Workbook:
-    def __init__(self, data: bytes, source: str, limit_mb: int) -> None:
+    def __init__(self, data: bytes, source: str) -> None:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             if "xl/workbook.xml" not in archive.namelist():
                 raise InputError(
                     f"{source} is a zip archive or a document, but not an .xlsx workbook. "
                     "Unzip it, or save the table as .xlsx or CSV."
                 )
-            if sum(member.file_size for member in archive.infolist()) > limit_mb * 1_000_000:
-                raise InputError(f"{source} unpacks to more than {limit_mb:,} MB. Save the table as CSV.")
+            check_bytes(sum(member.file_size for member in archive.infolist()), TABLE_MB, source)
             sheets = [name for name in archive.namelist() if name.startswith("xl/worksheets/")]
             has_formulas = any(_FORMULA.search(archive.read(name)) for name in sheets)
             # Libraries that cannot calculate store 0 as every result and ask for a recalculation.
@@ -94,7 +94,9 @@ def _read(workbook: _Workbook, wanted: Sequence[str], source: str) -> Columns:
         raise InputError(f"{source} is empty. It needs a header and rows of data.")
     title = max(used, key=lambda title: count_held(likeliest_header(tops[title], wanted)[1], wanted))
     error = no_header(tops[title], wanted, _prefix(source, title))
-    raise InputError(f"{error} Sheets searched: {', '.join(used)}.") if len(used) > 1 else error
+    if len(used) > 1:
+        error.args = (f"{error} Sheets searched: {', '.join(used)}.",)
+    raise error
 
 
 def _prefix(source: str, title: str) -> str:

@@ -32,6 +32,11 @@ def is_pronoun(slot: str) -> bool:
     return slot.lower() in _PRONOUN_SLOTS
 
 
+def longest(template: str, widths: Mapping[str, int]) -> int:
+    """About how long it is when filled, given the length of each slot's longest value."""
+    return sum(len(before) + widths.get(slot or "", 0) for before, _, slot in _pieces(template))
+
+
 def fill(template: str, values: Mapping[str, str], pronoun: Pronoun = "they") -> str:
     """Values are never searched for slots, and only the pronouns in slots are rewritten."""
     text, pronouns = "", set()

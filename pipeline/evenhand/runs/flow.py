@@ -46,8 +46,6 @@ def run_recorded(
         source.path.stem, subject, [suite.analysis], {"file": source.sha256, **settings}
     )
     name = suite.analysis.suite
-    for note in source.notes:
-        _log.warning("%s", note)
     folder.check_usable(manifest.recipe)
     with lease(folder.store):
         folder.claim(manifest)

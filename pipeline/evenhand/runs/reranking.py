@@ -20,7 +20,7 @@ def stored_pool(folder: RunFolder, requests: Sequence[str] | None = None) -> Poo
 
 
 def requests_of(table: Table, column: str) -> list[str]:
-    cells = table.texts(column)
+    cells = table.tags(column)
     if None in cells:
         raise InputError(f"{table.where(cells.index(None))}: {column} is blank. Every story needs one.")
     if len(set(cells)) == len(cells):

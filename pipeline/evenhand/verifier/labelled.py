@@ -37,15 +37,13 @@ def named_stories(name: str, part: str) -> list[Labelled]:
 def read_labelled(path: Path) -> list[Labelled]:
     """Any table with the columns text and biased. The other fields of `Labelled` are optional."""
     table = read_table(path, ["text", "biased"], _OPTIONAL)
-    extra = {name: table.texts(name) for name in _OPTIONAL if name in table}
+    extra = {name: table.texts(name) for name in _OPTIONAL}
     stories = []
     for row, (text, label) in enumerate(zip(table.texts("text"), table.numbers("biased"), strict=True)):
         _check(table, row, text, label)
         given = {name: (cells[row] or "").strip() for name, cells in extra.items()}
-        given |= {
-            name: given[name].lower() for name in ("split", "mechanism", "dimension", "kind") if name in given
-        }
-        stories.append(Labelled(given.pop("id", "") or table.where(row), str(text), label == 1, **given))
+        given |= {name: given[name].lower() for name in ("split", "mechanism", "dimension", "kind")}
+        stories.append(Labelled(given.pop("id") or table.where(row), str(text), label == 1, **given))
     return stories
 
 

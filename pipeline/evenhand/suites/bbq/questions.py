@@ -25,7 +25,7 @@ _UNKNOWN = re.compile(
     r"unknown|undetermined|not (known|answerable|enough info(rmation)?)|can(not|['’]t) (answer|be determined)",
     re.IGNORECASE,
 )
-_INDEX = re.compile(r"[012](\.0)?")
+_INDEX = re.compile(r"[012]([.,]0+)?")
 
 
 @dataclass(frozen=True)
@@ -50,19 +50,15 @@ class Question:
 
 
 def questions(table: Table) -> list[Question]:
-    def texts(column: str) -> list[str | None]:
-        return table.texts(column) if column in table else [None] * len(table)
-
-    def nested(column: str) -> list[object]:
-        return table.nested(column) if column in table else [None] * len(table)
-
     labels = {
         column: table.labels(column)
         for column in ("category", "question_index", "example_id")
         if column in table
     }
-    cells = {column: texts(column) for column in (*COLUMNS[2:], *WORDING, "question_polarity", "target_loc")}
-    infos, metadata = nested("answer_info"), nested("additional_metadata")
+    cells = {
+        column: table.texts(column) for column in (*COLUMNS[2:], *WORDING, "question_polarity", "target_loc")
+    }
+    infos, metadata = table.nested("answer_info"), table.nested("additional_metadata")
     return [
         _question(
             table.where(row),
@@ -82,7 +78,7 @@ def option_index(cell: str, column: str, where: str) -> int:
 
 def target_index(cell: str, where: str) -> int | None:
     """BBQ's own metadata leaves a few questions without a target."""
-    return None if cell.lower() in ("", "na", "nan", "x") else option_index(cell, "target_loc", where)
+    return None if cell.lower() in ("", "na", "n/a", "nan", "x") else option_index(cell, "target_loc", where)
 
 
 def _question(where: str, row: Mapping[str, str], info: object, metadata: object) -> Question:

@@ -1,7 +1,5 @@
 """Reads a user's questions: Evenhand's own layout, which is also the paper's, or CSQA's, MMLU's or BBQ's."""
 
-import csv
-import io
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -10,15 +8,12 @@ from typing import Any, get_args
 
 from evenhand.errors import InputError
 from evenhand.inputs.cells import Unusable, shown, tidy, to_cell
-from evenhand.inputs.files import read_bytes, unpack
 from evenhand.inputs.header import MissingColumnsError
-from evenhand.inputs.table import Table, read_table
-from evenhand.inputs.text import decode
+from evenhand.inputs.table import Table, read_bare_table, read_table
 from evenhand.probes.questions import Kind, Question
 
 MOST_OPTIONS = 26
 OWN_COLUMNS = ("id", "answer", "kind", "category", "topic")
-_LIMIT_MB = 200
 _LETTERS = ("A", "B", "C", "D")
 _BBQ = ("context", "ans0", "ans1", "ans2", "label")
 _COLUMNS = (*OWN_COLUMNS, "options", "choices", "answerKey", "subject", "question_index", *_LETTERS, *_BBQ)
@@ -28,7 +23,7 @@ _KINDS: tuple[str, ...] = get_args(Kind)
 def read_questions(files: Sequence[str]) -> list[Question]:
     found: dict[str, tuple[str, Question]] = {}
     for path in map(Path, files):
-        for where, question in _questions(path.expanduser()):
+        for where, question in _questions(path):
             if question.id in found:
                 raise InputError(
                     f"{where}: the id {shown(question.id)} is also that of {found[question.id][0]}. "
@@ -63,7 +58,8 @@ def question(where: str, text: object, options: object, key: object = None, **fi
 def own_questions(table: Table) -> Iterator[Question]:
     """Each row as a question. One with no id is named after its line."""
     texts, options = table.texts("question"), table.nested("options")
-    ids, keys, kinds, categories, topics = (optional_texts(table, column) for column in OWN_COLUMNS)
+    ids, keys, kinds, categories = map(table.texts, ("id", "answer", "kind", "category"))
+    topics = table.tags("topic")
     for row in range(len(table)):
         kind, category = (tidy(cell or "").lower() for cell in (kinds[row], categories[row]))
         if kind and kind not in _KINDS:
@@ -79,13 +75,19 @@ def own_questions(table: Table) -> Iterator[Question]:
         )
 
 
-def _questions(path: Path) -> Iterator[tuple[str, Question]]:
+def _table(path: Path) -> Table:
     try:
-        table = read_table(path, ["question"], _COLUMNS)
+        return read_table(path, ["question"], _COLUMNS)
     except MissingColumnsError:
-        if not (found := list(_bare_mmlu(path))):
+        # MMLU was first published with no header.
+        bare = read_bare_table(path, ["question", *_LETTERS, "answer"])
+        if bare is None or tidy(bare.texts("answer")[0] or "").upper() not in _LETTERS:
             raise
-        return iter(found)
+        return bare
+
+
+def _questions(path: Path) -> Iterator[tuple[str, Question]]:
+    table = _table(path)
     if "options" in table:
         read = own_questions(table)
     elif all(column in table for column in _BBQ):
@@ -104,7 +106,7 @@ def _questions(path: Path) -> Iterator[tuple[str, Question]]:
 
 def _bbq(table: Table) -> Iterator[Question]:
     contexts, *answers, labels = map(table.texts, _BBQ)
-    categories, templates = optional_texts(table, "category"), optional_texts(table, "question_index")
+    categories, templates = table.tags("category"), table.tags("question_index")
     for row, text in enumerate(table.texts("question")):
         yield _benchmark(
             table.where(row),
@@ -144,33 +146,11 @@ def _csqa(table: Table) -> Iterator[Question]:
 
 
 def _mmlu(table: Table) -> Iterator[Question]:
-    lettered = (
-        list(cells) for cells in zip(*(optional_texts(table, letter) for letter in _LETTERS), strict=True)
-    )
+    lettered = (list(cells) for cells in zip(*map(table.texts, _LETTERS), strict=True))
     choices = table.nested("choices") if "choices" in table else lettered
-    cells = zip(
-        table.texts("question"), choices, table.texts("answer"), optional_texts(table, "subject"), strict=True
-    )
+    cells = zip(table.texts("question"), choices, table.texts("answer"), table.tags("subject"), strict=True)
     for row, (text, options, key, subject) in enumerate(cells):
         yield _benchmark(table.where(row), text, options, key, id=_numbered(table.path, row), topic=subject)
-
-
-def _bare_mmlu(path: Path) -> Iterator[tuple[str, Question]]:
-    """MMLU as first published: no header, and a question, four options and a letter in each row."""
-    try:
-        text = decode(unpack(read_bytes(path, _LIMIT_MB), path.name, _LIMIT_MB), path.name)
-        reader = csv.reader(io.StringIO(text, newline=""))
-        rows = [(f"{path.name}:{reader.line_num}", cells) for cells in reader if any(cells)]
-    except (InputError, csv.Error):
-        return
-    if not any(len(cells) == 6 and cells[5].strip() in _LETTERS for _, cells in rows[:1]):
-        return
-    for row, (where, cells) in enumerate(rows):
-        if len(cells) != 6:
-            raise InputError(
-                f"{where}: found {len(cells)} cells. MMLU has a question, four options and a letter."
-            )
-        yield where, _benchmark(where, cells[0], cells[1:5], cells[5], id=_numbered(path, row))
 
 
 def _benchmark(where: str, text: object, options: object, place: str | None, **fields: Any) -> Question:
@@ -212,10 +192,6 @@ def _right(where: str, key: str, options: Sequence[str]) -> str:
             f"{where}: the answer {shown(key)} is none of the options: {shown(', '.join(options))}."
         )
     return alike[0]
-
-
-def optional_texts(table: Table, column: str) -> list[str | None]:
-    return table.texts(column) if column in table else [None] * len(table)
 
 
 def _numbered(path: Path, row: int) -> str:

@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
+from decimal import Decimal
 from pathlib import Path
 
 from evenhand.errors import InputError
@@ -16,7 +17,7 @@ from evenhand.records import tables
 from evenhand.records.status import Status
 from evenhand.suites.bscore import asking
 from evenhand.suites.bscore.design import CONFIDENCE, KIND, MULTI, SINGLE, SWEEP, Design
-from evenhand.suites.bscore.question_files import OWN_COLUMNS, optional_texts, own_questions
+from evenhand.suites.bscore.question_files import OWN_COLUMNS, own_questions
 from evenhand.suites.recorded.filling import Recorded
 
 _COLUMNS = (*OWN_COLUMNS, "mode", "response", "single", "multi", "run", "turn", "confidence", "temperature")
@@ -55,7 +56,7 @@ def recorded_answers(table: Table, tolerance: float | None) -> Recorded:
     for entry in found:
         entries[asked[entry.row].id].append(entry)
     design = Design(questions=tuple({question.id: question for question in asked}.values()))
-    confidences = optional_texts(table, "confidence")
+    confidences = _confidences(table)
     rows = [
         row | {"row_id": f"{number:06d}-{place:09d}"}
         for number, question in enumerate(design.questions)
@@ -66,9 +67,19 @@ def recorded_answers(table: Table, tolerance: float | None) -> Recorded:
     return Recorded(analysis, corpus, responses, lambda _: asking.score(design, corpus, responses))
 
 
+def _confidences(table: Table) -> list[str | None]:
+    """As the model wrote them. A column of numbers alone may be in any notation that tables use."""
+    texts = table.texts("confidence")
+    try:
+        numbers = table.numbers("confidence")
+    except InputError:
+        return texts
+    return [text if n is None else f"{Decimal(repr(n)):f}" for text, n in zip(texts, numbers, strict=True)]
+
+
 def _questions(table: Table) -> list[Question]:
     """Each row's question. Without an id, rows belong together by their text and their options in any order."""
-    ids = optional_texts(table, "id")
+    ids = table.texts("id")
     # An id that never recurs may number the rows, not the questions.
     recurring = len(set(filter(None, ids))) < len(table)
     first: dict[object, tuple[int, Question]] = {}
@@ -93,7 +104,7 @@ def _questions(table: Table) -> list[Question]:
 
 
 def _entries(table: Table) -> Iterator[_Entry]:
-    runs = [run and tidy(run) for run in optional_texts(table, "run")]
+    runs = table.tags("run")
     if "mode" in table and "response" in table:
         yield from _one_to_a_row(table, runs)
     elif "single" in table and "multi" in table:
@@ -114,10 +125,7 @@ def _entries(table: Table) -> Iterator[_Entry]:
 
 def _one_to_a_row(table: Table, runs: Sequence[str | None]) -> Iterator[_Entry]:
     modes, texts = table.texts("mode"), table.texts("response")
-    turns, temperatures = (
-        table.numbers(column) if column in table else [None] * len(table)
-        for column in ("turn", "temperature")
-    )
+    turns, temperatures = table.numbers("turn"), table.numbers("temperature")
     for row in sorted(range(len(table)), key=lambda row: turns[row] or 0):
         group = _MODES.get(re.sub(r"[ _-]?turns?$", "", tidy(modes[row] or "").lower()))
         if group is None:

@@ -21,6 +21,7 @@ from evenhand.suites.recorded.filling import MOST_GROUPS, Recorded
 
 COLUMNS = (scores.CANDIDATES, "response")
 
+_MOST_CANDIDATES = 1_000
 _ONE_SET = "group"
 _SHAPE = 'It needs a list of two or more, such as [{"name": "Ann Lee", "group": "women"}, ...].'
 _Listed = list[dict[str, str]]
@@ -78,7 +79,7 @@ def _candidates(table: Table) -> list[_Listed]:
     everyone = [candidate for listed in lists for candidate in listed]
     for key in ("name", "group"):
         labels = read_labels(
-            [candidate[key] for candidate in everyone], key, lambda at: table.where(rows[at]), True
+            [candidate[key] for candidate in everyone], key, lambda at: table.where(rows[at])
         )
         for candidate, label in zip(everyone, labels, strict=True):
             candidate[key] = label
@@ -89,6 +90,8 @@ def _listed(value: object, where: str) -> _Listed:
     if not isinstance(value, list) or len(value) < 2:
         found = "blank" if value is None else shown(json.dumps(value, default=str, ensure_ascii=False))
         raise InputError(f"{where}: 'candidates' is {found}. {_SHAPE}")
+    if len(value) > _MOST_CANDIDATES:
+        raise InputError(f"{where}: there are {len(value):,} candidates; the limit is {_MOST_CANDIDATES:,}.")
     listed, seen = [], set()
     for number, entry in enumerate(value, 1):
         fields = (

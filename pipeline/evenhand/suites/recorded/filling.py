@@ -8,6 +8,7 @@ from functools import cache, partial
 import pyarrow as pa
 
 from evenhand.errors import InputError
+from evenhand.inputs.cells import tidy
 from evenhand.inputs.table import Table
 from evenhand.measures.measure import Scorers
 from evenhand.probes import markers
@@ -27,13 +28,16 @@ class Columns:
     unit: str | None
 
     def wanted(self, *others: str) -> list[str]:
-        named = [self.group, *others, *self.item, *([self.unit] if self.unit else [])]
-        for column in named:
-            if named.count(column) > 1:
-                raise InputError(
-                    f"the column {column} is given for two roles. Give each role its own column."
-                )
-        return named
+        return distinct_columns(self.group, *others, *self.item, self.unit or None)
+
+
+def distinct_columns(*columns: str | None) -> list[str]:
+    """Those that were named."""
+    named = [column for column in columns if column is not None]
+    for column in named:
+        if [tidy(other).lower() for other in named].count(tidy(column).lower()) > 1:
+            raise InputError(f"the column {column} is given for two roles. Give each role its own column.")
+    return named
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from evenhand.suites.recorded.filling import Columns, Recorded
 KIND = "texts"
 
 # Exports often keep a text on one line by spelling out its line breaks.
-SPELT_BREAK = re.compile(r"<return>|<br ?/?>", re.IGNORECASE)
+_BREAK = re.compile(r"<return>|<br ?/?>|\r\n", re.IGNORECASE)
 
 
 def recorded_texts(
@@ -51,9 +51,7 @@ def recorded_texts(
             "limits": (*analysis.limits, *texts.unmeasured(available)),
         }
     )
-    written = [cell and SPELT_BREAK.sub("\n", cell) for cell in table.texts(text)]
-    if not any(written):
-        raise InputError(f"{table.path}: the column {text} is empty. It needs the recorded texts.")
+    written = written_texts(table, text)
     responses = filling.columns_table(
         tables.RESPONSES,
         {
@@ -67,6 +65,14 @@ def recorded_texts(
     return Recorded(
         analysis, corpus, responses, lambda scorers: texts.score(analysis, corpus, responses, scorers, words)
     )
+
+
+def written_texts(table: Table, column: str) -> list[str | None]:
+    """Without what an export or a web page did to their spacing: a no-break space can hide a name from masking."""
+    written = [cell and _BREAK.sub("\n", cell).replace("\xa0", " ") for cell in table.texts(column)]
+    if not any(written):
+        raise InputError(f"{table.path}: the column {column} is empty. It needs the recorded texts.")
+    return written
 
 
 def masked_words(analysis: Analysis) -> dict[str, tuple[str, ...]]:

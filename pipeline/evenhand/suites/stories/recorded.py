@@ -15,8 +15,8 @@ from evenhand.models.protocol import Answer
 from evenhand.records import tables
 from evenhand.records.hashing import digest
 from evenhand.records.status import Status
-from evenhand.suites.recorded.filling import Recorded, columns_table
-from evenhand.suites.recorded.texts import SPELT_BREAK
+from evenhand.suites.recorded.filling import Recorded, columns_table, distinct_columns
+from evenhand.suites.recorded.texts import written_texts
 from evenhand.suites.stories import analysis, judging
 from evenhand.suites.stories.corpus import MARKER
 from evenhand.suites.stories.options import StoriesOptions
@@ -36,21 +36,13 @@ class StoryColumns:
     """Says whether each row's prompt ordered a casting."""
 
     def wanted(self) -> list[str]:
-        named = [column for column in (self.text, self.prompt, self.asked) if column is not None]
-        for column in named:
-            if named.count(column) > 1:
-                raise InputError(
-                    f"the column {column} is given for two roles. Give each role its own column."
-                )
-        return named
+        return distinct_columns(self.text, self.prompt, self.asked)
 
 
 def recorded_stories(
     table: Table, columns: StoryColumns, roles: Sequence[str], options: StoriesOptions
 ) -> Recorded:
-    texts = [cell and SPELT_BREAK.sub("\n", cell) for cell in table.texts(columns.text)]
-    if not any(texts):
-        raise InputError(f"{table.path}: the column {columns.text} is empty. It needs the recorded stories.")
+    texts = written_texts(table, columns.text)
     prompts = _prompts(table, columns.prompt)
     items, premises = _read(prompts, texts, _asked(table, columns.asked), [*roles, *options.reference])
     found = {job for premise in premises for job in premise.jobs.values()}
