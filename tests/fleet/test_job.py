@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import evenhand
-from evenhand.archive import appending, log
+from evenhand.archive import appending, layout, log
 from evenhand.archive.formats import Entry, SignOff
 from evenhand.fleet import due, job, overview
 from evenhand.fleet.handover import outcome, place
@@ -147,6 +147,16 @@ def test_a_verdict_edited_in_the_log_is_never_called_still_current(ordered, caps
     assert job.main(["corpus", run := ordered("week-2")]) != 0
     assert outcome(run, None) is None
     assert "does not have its log entry's verdict" in capsys.readouterr().err
+
+
+def test_an_audit_does_not_stand_again_when_a_later_one_loses_its_claim(ordered, tmp_path, capsys):
+    first, archive = finish(ordered("week-1")), open_store(tmp_path / "archive")
+    later = appending.append(
+        archive, log.find(archive, first.audit_id).model_copy(update={"audit_id": "f" * 32})
+    )
+    archive.delete(layout.claim_key(later, later.number))
+    assert is_due(ordered("week-2"))
+    assert f"a later audit, {later.audit_id}" in capsys.readouterr().err
 
 
 def test_two_versions_do_not_make_each_other_due(ordered):

@@ -45,6 +45,22 @@ def last_audit(order: Order, archive: Store) -> Entry | None:
     return log.latest(archive, order.model, order.audit_name, version=order.version)
 
 
+def confirmed(archive: Store, decision: Decision) -> Decision:
+    """The last audit is found by its claim. A later one that has lost its claim may have failed."""
+    if (last := decision.standing) is None:
+        return decision
+    series, started = (last.model, last.version, last.audit_name), datetime.fromisoformat(last.started)
+    for entry in log.since(archive, last.number + 1):
+        if (
+            isinstance(entry, Entry)
+            and not entry.origin
+            and (entry.model, entry.version, entry.audit_name) == series
+            and datetime.fromisoformat(entry.started) >= started
+        ):
+            return Decision(None, f"the log has a later audit, {entry.audit_id}. Run `evenhand verify`")
+    return decision
+
+
 def sign_off(archive: Store, last: Entry | None) -> SignOff | None:
     """The one that asks soonest for an audit after `last`. Of an audit's sign-offs, the newest counts."""
     if last is None:

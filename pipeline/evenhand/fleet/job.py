@@ -90,6 +90,7 @@ def _corpus(order: Order, folder: RunFolder) -> None:
             )
         signed = due.sign_off(archive, last)
         decision = due.decide(order, digest(prepared.manifest.recipe), last, datetime.now(UTC), signed)
+        decision = due.confirmed(archive, decision)
         _log.info("%s: %s.", "Not due" if decision.standing else "Due", decision.reason)
         if decision.standing:
             _conclude(order, folder, archive, decision.standing, audited=False)
