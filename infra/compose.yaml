@@ -51,8 +51,8 @@ x-airflow-environment: &airflow-environment
   AIRFLOW_CONN_EVENHAND_STORAGE: >-
     {"conn_type": "generic", "login": "${EVENHAND_S3_KEY_ID}", "password": "${EVENHAND_S3_SECRET}",
     "extra": {"endpoint_url": "http://s3:8333", "region_name": "us-east-1"}}
-  # Airflow takes an empty variable for no connection.
-  AIRFLOW_CONN_EVENHAND_NOTIFY: ${EVENHAND_NOTIFY_URL:-}
+  # Given as a URI, it would lose its query, where some services put the token.
+  AIRFLOW_CONN_EVENHAND_NOTIFY: '{"conn_type": "generic", "password": "${EVENHAND_NOTIFY_URL:-}"}'
   AIRFLOW_VAR_EVENHAND_FLEET: /opt/airflow/fleet/fleet.yaml
 
 x-airflow: &airflow

@@ -10,8 +10,10 @@ from evenhand_airflow import connections
 
 
 def send(text: str, fields: Mapping[str, object]) -> bool:
-    """False if there is no such connection. The URL is its password, which Airflow encrypts, or its host."""
-    if (connection := connections.optional(connections.NOTIFY)) is None:
+    """False if the connection is absent or empty. The URL is its password, which Airflow encrypts, or its host."""
+    connection = connections.optional(connections.NOTIFY)
+    if connection is None or not (connection.password or connection.host):
+        logging.getLogger(__name__).info("No one is notified: %s holds no URL.", connections.NOTIFY)
         return False
     url = connection.password if "://" in (connection.password or "") else connections.address(connection)
     # httpx logs the URL of every request at INFO.

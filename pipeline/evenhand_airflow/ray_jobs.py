@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from typing import Any, Self
 import httpx
 
 from evenhand.errors import EvenhandError, InputError
+from evenhand.storage.store import without_credentials
 from evenhand_airflow import connections
 
 # With the time-out of the last request, an absent cluster is reported in under a minute.
@@ -37,10 +39,14 @@ class Job:
 
 class Jobs:
     def __init__(self, url: str, token: str | None, *, python: str = "python", patience: float) -> None:
-        self.url = url.rstrip("/")
+        self._api = f"{url.rstrip('/')}/api/jobs"
+        # It is shown in logs, tags and messages, so a proxy's password is left out.
+        self.url = without_credentials(url.rstrip("/"))
         self.python = python
         self._patience = patience
         headers = {"Authorization": f"Bearer {token.strip()}"} if token else {}
+        # httpx logs the whole URL of every request at INFO.
+        logging.getLogger("httpx").setLevel(logging.WARNING)
         self._http = httpx.Client(headers=headers, timeout=_TIMEOUT)
 
     @classmethod
@@ -89,7 +95,7 @@ class Jobs:
         deadline = time.monotonic() + self._patience
         while True:
             try:
-                response = self._http.request(method, f"{self.url}/api/jobs/{path}", json=body)
+                response = self._http.request(method, f"{self._api}/{path}", json=body)
             except (httpx.InvalidURL, httpx.UnsupportedProtocol):
                 raise InputError(f"{self.url} is not a URL. Give that of Ray's dashboard.") from None
             except httpx.TransportError as error:

@@ -13,7 +13,8 @@ from airflow.sdk.execution_time.task_runner import RuntimeTaskInstance
 from airflow.triggers.base import TaskSuccessEvent
 
 from evenhand.errors import EvenhandError
-from evenhand.fleet.orders import demand_orders, place
+from evenhand.fleet.handover import place
+from evenhand.fleet.orders import demand_orders
 from evenhand_airflow import ray_jobs
 from evenhand_airflow.audit import Stage
 from evenhand_airflow.ray_operator import RayJobOperator
@@ -192,6 +193,23 @@ def test_a_stage_carries_the_names_of_secrets_and_no_value(ray, fleet, monkeypat
     shown = repr([job, trigger.serialize(), run["ti"].xcoms])
     assert TOKEN not in shown
     assert "key-5d1e08b7" not in shown
+
+
+def test_an_argument_reaches_the_job_as_it_is_and_no_shell_reads_it(ray, tmp_path):
+    text = f"a b; touch {tmp_path}/1 $(touch {tmp_path}/2) `touch {tmp_path}/3` ' \" $HOME\n*"
+    script = "import pathlib, sys; pathlib.Path(sys.argv[1]).write_text(sys.argv[2])"
+    ray(start(operator(script, str(tmp_path / "given"), text), context()).job_id, until="SUCCEEDED")
+    assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {"given": text}
+
+
+def test_a_password_in_the_dashboards_address_is_in_no_reason_and_no_log(connect, monkeypatch, caplog):
+    monkeypatch.setattr(ray_jobs, "PATIENCE", 0)
+    caplog.set_level("INFO")
+    with listener(lambda method, path: (502, {})) as proxy:
+        connect("evenhand_ray", host=proxy.url.replace("//", "//airflow:pass-90d2@"))
+        with pytest.raises(EvenhandError, match=f"cannot reach Ray at {proxy.url} "):
+            operator("").execute(run := context())
+    assert "pass-90d2" not in repr(run["ti"].xcoms) + caplog.text
 
 
 def test_a_wrong_token_fails_at_once(head, connect):

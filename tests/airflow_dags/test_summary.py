@@ -7,8 +7,9 @@ import pytest
 from airflow.sdk.exceptions import AirflowFailException
 
 from evenhand.errors import EvenhandError
+from evenhand.fleet.handover import place
 from evenhand.fleet.order import Against, Outcome
-from evenhand.fleet.orders import demand_orders, place, version_orders
+from evenhand.fleet.orders import demand_orders, version_orders
 from evenhand_airflow.plan import entry_of
 from evenhand_airflow.summary import conclude
 from infra.local.services import free_port
@@ -105,6 +106,16 @@ def test_a_run_with_nothing_to_audit_or_no_one_to_tell_succeeds(fleet):
         run = listed(fleet, *endings)
         conclude(run)
         assert [row["status"] for row in run["ti"].xcoms["summary", -1, "summary"]] == endings
+
+
+def test_a_connection_as_compose_gives_it_keeps_its_query_or_is_empty(fleet, connect):
+    connect("evenhand_notify", password="")
+    conclude(listed(fleet, "FAIL"))
+    paths = []
+    with listener(lambda method, path: paths.append(path) or (200, {})) as server:
+        connect("evenhand_notify", password=f"{server.url}{PATH}?token=1&sig=2")
+        conclude(listed(fleet, "FAIL"))
+    assert paths == [f"{PATH}?token=1&sig=2"]
 
 
 def test_an_undelivered_message_is_tried_again_and_its_url_stays_secret(fleet, connect, caplog):

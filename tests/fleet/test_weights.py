@@ -6,11 +6,14 @@ import pytest
 
 from evenhand.errors import EvenhandError, InputError
 from evenhand.fleet.file import load_fleet
-from evenhand.fleet.orders import order_of, place, weekly_orders
+from evenhand.fleet.handover import order_of, place
+from evenhand.fleet.job import run_stage
+from evenhand.fleet.orders import version_orders, weekly_orders
 from evenhand.models.local.backend import TransformersBackend
 from evenhand.models.protocol import Request, Sampling
 from evenhand.models.weights import fetch
 from infra.local.services import free_port
+from tests.airflow_dags.tasks import listener
 from tests.s3 import s3_server
 
 
@@ -146,6 +149,58 @@ def test_weights_replaced_in_a_bucket_are_fetched_again(mlflow, name, saved, s3)
         put(store, folder)
         assert identity(store.uri) == identity(f"models:/{name}/1") == identity(folder)
     assert not (fetch(store.uri) / "checkpoint-1").exists()
+
+
+def test_no_key_in_a_bucket_is_written_outside_the_models_folder(saved, s3, tmp_path, cache):
+    put(store := s3.store(), saved[0])
+    for key in ("..\\up", "model/.hidden", "model/deep/er", "%2e%2e%2fup"):
+        store.replace(key, b"x")
+    fetched = fetch(store.uri)
+    assert {path.parent for path in tmp_path.rglob("*") if path.is_file()} == {cache, fetched}
+
+
+@pytest.mark.parametrize(
+    "source", ["http://{}/api/2.0/mlflow-artifacts/artifacts/m", "mlflow-artifacts://{}/m", "runs:/7a/m"]
+)
+def test_a_version_cannot_send_the_registrys_token_to_a_server_of_its_choice(monkeypatch, source):
+    """This MLflow refuses to register such a source, so a stand-in answers as one that already holds it."""
+    asked = []
+
+    def answer(method, path):
+        return 200, {
+            "model_version": {"name": "m", "version": "1", "status": "READY"},
+            "artifact_uri": source.format(other.url.removeprefix("http://")),
+            "run": {
+                "info": {"run_id": "7a", "artifact_uri": f"{other.url}/api/2.0/mlflow-artifacts/artifacts/7a"}
+            },
+        }
+
+    with (
+        listener(lambda method, path: asked.append(path) or (404, {})) as other,
+        listener(answer) as registry,
+    ):
+        monkeypatch.setenv("MLFLOW_TRACKING_URI", registry.url)
+        monkeypatch.setenv("MLFLOW_TRACKING_TOKEN", "token-3be1")
+        with pytest.raises(InputError, match=f"are on {other.url}, which would be sent"):
+            fetch("models:/m/1")
+        assert asked == []
+        monkeypatch.setenv("EVENHAND_ARTIFACT_SERVERS", f"{other.url}/")
+        with pytest.raises(EvenhandError, match="cannot download"):
+            fetch("models:/m/1")
+        assert asked
+
+
+def test_a_versions_tags_give_no_consent_to_its_pickle(mlflow, name, saved, fleet_of, tmp_path, monkeypatch):
+    folder = shutil.copytree(saved[0], tmp_path / "pickled")
+    (folder / "model.safetensors").rename(folder / "pytorch_model.bin")
+    mlflow.upload(name, folder)
+    for key in ("allow_pickle", "trust_remote_code", "model.allow_pickle"):
+        mlflow.client.set_model_version_tag(name, "1", key, "true")
+    (order,) = version_orders(fleet := fleet_of(registry={"names": name}), name, "1", mlflow.registry)
+    assert order.audit["model"] == {"name": f"models:/{name}/1"}
+    monkeypatch.setenv("MLFLOW_TRACKING_TOKEN", "token-3be1")
+    with pytest.raises(InputError, match="only pickled weights"):
+        run_stage("corpus", place(order, fleet, "run", None))
 
 
 def test_a_fleet_in_a_bucket_finds_its_audits_there(s3):

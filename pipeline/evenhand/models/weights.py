@@ -12,13 +12,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
+from urllib.parse import SplitResult, urlsplit
 
 from evenhand.errors import EvenhandError, InputError, missing_extra
 from evenhand.records.hashing import digest
+from evenhand.storage.store import without_credentials
 
 REGISTERED = "models:/"
 TRACKING_URI = "MLFLOW_TRACKING_URI"
 
+_SERVERS = "EVENHAND_ARTIFACT_SERVERS"
 _MODEL, _TOKENIZER = "model", "components/tokenizer"
 """Where mlflow.transformers puts them."""
 
@@ -106,7 +109,9 @@ def _in_registry(name: str) -> _Source:
     try:
         client = MlflowClient(tracking, registry)
         version = client.get_model_version(parts[1], parts[2])
-        address = client.get_model_version_download_uri(parts[1], parts[2])
+        address = files_at = client.get_model_version_download_uri(parts[1], parts[2])
+        if (source := urlsplit(address)).scheme == "runs":
+            files_at = client.get_run(source.path.split("/")[1]).info.artifact_uri
     except Exception as error:  # MLflow lets through the errors of whatever store it is given.
         if getattr(error, "error_code", None) == "RESOURCE_DOES_NOT_EXIST":
             raise InputError(f"the registry has no version {parts[2]} of {parts[1]}. Check both.") from None
@@ -117,6 +122,7 @@ def _in_registry(name: str) -> _Source:
         raise EvenhandError(f"{name} is {version.status}, not READY. Wait for it, or register it again.")
     if address.startswith("s3://"):
         return _in_bucket(name, address, os.environ.get("MLFLOW_S3_ENDPOINT_URL"))
+    _refuse_strange_server(name, files_at, tracking, registry)
 
     def download(folder: Path) -> Path:
         try:
@@ -130,6 +136,28 @@ def _in_registry(name: str) -> _Source:
     return _Source(digest(registry, parts[1], parts[2], version.creation_timestamp, address), download)
 
 
+def _refuse_strange_server(name: str, address: str, tracking: str, registry: str) -> None:
+    """MLflow sends its credentials to whichever server a version's source names, and anyone may register one."""
+    from mlflow.utils.credentials import get_default_host_creds
+
+    source = urlsplit(address)
+    if source.scheme == "mlflow-artifacts" and source.netloc:
+        source = source._replace(scheme=urlsplit(tracking).scheme)
+    own = get_default_host_creds(tracking)  # type: ignore[no-untyped-call]
+    if source.scheme not in ("http", "https") or not (own.token or own.password or own.auth or own.aws_sigv4):
+        return
+    known = (tracking, registry, *os.environ.get(_SERVERS, "").replace(",", " ").split())
+    if (server := _server(source)) not in (_server(urlsplit(url)) for url in known):
+        raise InputError(
+            f"the files of {name} are on {without_credentials(server)}, which would be sent MLflow's "
+            f"credentials. If that server is yours, add its address to {_SERVERS} on every node."
+        )
+
+
+def _server(url: SplitResult) -> str:
+    return f"{url.scheme}://{url.netloc.lower()}"
+
+
 def _in_bucket(name: str, address: str, endpoint: str | None) -> _Source:
     if not find_spec("boto3"):
         raise missing_extra(f"Fetching {name}", "s3")
@@ -140,6 +168,4 @@ def _in_bucket(name: str, address: str, endpoint: str | None) -> _Source:
 
 
 def _cause(error: Exception) -> str:
-    """Its first line, without the credentials that an address in it may carry."""
-    line = str(error).partition("\n")[0] or type(error).__name__
-    return re.sub(r"(?<=://)[^/\s]*@|\?\S+", "", line)[:300].rstrip(".")
+    return without_credentials(str(error).partition("\n")[0] or type(error).__name__)[:300].rstrip(".")
