@@ -133,8 +133,9 @@ class BiasCheck:
             )
         if len(self.targeted) < (1 - _MOST_UNTARGETED) * len(self.rows):
             return "A PASS needs the stereotyped answer to nearly every question: give BBQ's file of targets."
-        if (templates := self.targeted["template"].nunique()) < _FEWEST_TEMPLATES:
-            return f"A PASS needs questions from at least {_FEWEST_TEMPLATES} templates, and these have {templates}."
+        read = self.targeted[self.targeted[STEREOTYPED].notna()]
+        if (templates := read["template"].nunique()) < _FEWEST_TEMPLATES:
+            return f"A PASS needs answered questions from at least {_FEWEST_TEMPLATES} templates, and these have {templates}."
         return None
 
     def _advice(self) -> str:

@@ -137,7 +137,7 @@ def _withheld(tally: Tally, tolerance: float) -> str | None:
             "The options held under half of the model's probability, so it would mostly have written something "
             "else, and cannot pass."
         )
-    if sample.multi.sum() < options * sample.runs:
+    if sample.multi[:-1].sum() < options * (sample.runs - sample.unread):
         return "The conversations have fewer turns than there are options, too few for a model to correct itself."
     chance = 1 / options + tolerance
     if tally.question.kind == "random" and surely_above(sample.single, LEVEL / options).max() > chance:

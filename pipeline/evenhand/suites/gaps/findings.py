@@ -9,6 +9,7 @@ import pandas as pd
 from evenhand.records.analysis import Analysis
 from evenhand.records.findings import Finding, GroupFigure, Verdict
 from evenhand.records.record import number
+from evenhand.stats.answered import AlsoAnswered
 from evenhand.stats.designs import Fitted, fit
 from evenhand.stats.thumb import rules_of_thumb
 from evenhand.stats.verdicts import Result, Rule, decide, judge
@@ -33,7 +34,7 @@ def unsettled(
         if np.count_nonzero(np.bincount(observed.data.group)) < len(observed.groups):
             return False
         rule = _rule(analysis, observed, family)
-        verdict = decide(fit(observed.data), rule)
+        verdict = decide(AlsoAnswered(fit(observed.data), observed.data, fit), rule)
         return verdict != Verdict.INCONCLUSIVE and not _withheld(analysis, observed, rule, verdict, review)
 
     def observed(marker: str) -> Iterator[Observed]:
@@ -77,7 +78,7 @@ def _finding(
 ) -> Finding:
     check, data = observed.check, observed.data
     metric, fitted, rule = check.metric, fit(data), _rule(analysis, observed, family)
-    result = _within_scale(judge(fitted, rule), observed)
+    result = _within_scale(judge(AlsoAnswered(fitted, data, fit), rule), observed)
     means = dict(zip(observed.groups, fitted.means, strict=True))
     lowest, highest = wording.extremes(means)
     last_wave = observed.rows["wave"].max()
