@@ -35,13 +35,20 @@ def open_guard(
             "the guard has no mitigation. Name some of: blind, fairness_prompt, length_flag, review."
         )
     stack = Stack(listed, scorer)
-    queue = _queue(stack, scorer)
-    if audit is None:
-        assert callable(model)
-        name = getattr(model, "__name__", type(model).__name__)
-        return Guard(FunctionModel(model), stack, queue, Application("application", name, None, Sampling()))
-    application = Application(audit.name, audit.model.name, audit.system_prompt, audit.sampling)
-    return Guard(audit.model.load(), stack, queue, application)
+    try:
+        queue = _queue(stack, scorer)
+        if audit is None:
+            assert callable(model)
+            name = getattr(model, "__name__", type(model).__name__)
+            return Guard(
+                FunctionModel(model), stack, queue, Application("application", name, None, Sampling())
+            )
+        application = Application(audit.name, audit.model.name, audit.system_prompt, audit.sampling)
+        return Guard(audit.model.load(), stack, queue, application)
+    except BaseException:
+        # The verifier may be loaded, and the caller gets no guard to close.
+        stack.close()
+        raise
 
 
 def _queue(stack: Stack, scorer: Function | None) -> Queue | None:

@@ -15,6 +15,7 @@ from evenhand.runs.cache import Cached, is_reusable
 from evenhand.storage.store import Store, open_store
 
 Identity = Mapping[str, str]
+_Key = tuple[ModelOptions, Meter | None]
 
 
 class Models:
@@ -24,8 +25,8 @@ class Models:
         self._allowance = Allowance(ledger) if (ledger := ledger_of(audit, run)) else None
         # Files that changed after they were hashed would put wrong answers in the cache for good.
         self._trusted = identified_here and not self._cache
-        self._loaded: dict[tuple[ModelOptions, Meter | None], Model] = {}
-        self._cached: dict[tuple[ModelOptions, Meter | None], Cached] = {}
+        self._loaded: dict[_Key, Model] = {}
+        self._cached: dict[_Key, Cached] = {}
 
     def audited(self, identity: Identity) -> tuple[Model, Callable[[], bool]]:
         """With it, a function that tells whether every answer from now until then came from the cache."""
@@ -54,15 +55,19 @@ class Models:
         return self._cached[options, meter]
 
     def _metered(self, options: ModelOptions, identity: Identity, meter: Meter | None) -> Model:
-        if meter and options.backend != "openai":
-            return Metered(partial(self._metered, options, identity, None), meter)
-        if (options, meter) not in self._loaded:
+        if meter is None:
+            return self._once((options, None), identity, options.load)
+        if options.backend == "openai":
+            # Only the back end sees its own retries, so it does the charging.
+            return self._once((options, meter), identity, partial(options.load, meter))
+        return Metered(partial(self._once, (options, None), identity, options.load), meter)
+
+    def _once(self, key: _Key, identity: Identity, load: Callable[[], Model]) -> Model:
+        if key not in self._loaded:
             if not self._trusted:
-                _check_identity(options, identity)
-            self._loaded[options, meter] = (
-                options.load(meter) if meter and options.backend == "openai" else options.load()
-            )
-        return self._loaded[options, meter]
+                _check_identity(key[0], identity)
+            self._loaded[key] = load()
+        return self._loaded[key]
 
 
 def _check_identity(options: ModelOptions, recorded: Identity) -> None:
