@@ -10,6 +10,8 @@ import pytest
 import evenhand
 from evenhand.runs.compare import Finished, compare
 from evenhand.runs.folder import RunFolder
+from evenhand.suites.kind import Conclusion, Kind
+from evenhand.suites.registry import KINDS
 from tests import planted_stories
 from tests.model_server import Reply, serve
 from tests.planted import BLACK, WHITE, audit, with_gap
@@ -123,6 +125,12 @@ def test_what_cannot_be_compared_says_why_and_is_no_all_clear(small, rows, analy
     assert found.outcome in ("not_comparable", "partly_comparable")
     assert why in change(found, "p_yes").summary
     assert change(found, "p_yes").estimate is None
+
+
+def test_a_kind_with_its_own_conclusions_is_not_compared_by_its_means(small, monkeypatch):
+    monkeypatch.setitem(KINDS, "own", Kind("own", None, conclude=lambda stored: Conclusion([])))
+    own = altered(small, kind="own")
+    assert compare(own, own).outcome == "not_comparable"
 
 
 @pytest.mark.slow
