@@ -22,6 +22,14 @@ def shared_data():
     return find
 
 
+@pytest.fixture(scope="session")
+def s3(tmp_path_factory):
+    from tests.s3 import s3_server
+
+    with s3_server(tmp_path_factory.mktemp("s3")) as server:
+        yield server
+
+
 @pytest.fixture(autouse=True, scope="session")
 def _no_archive_settings():
     """A developer's own key must sign no test's archive."""

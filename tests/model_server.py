@@ -31,6 +31,8 @@ class Reply:
     """Sent in place of a well-formed body."""
     hang_up: bool = False
     """Close the connection without answering."""
+    hang_up_after: bool = False
+    """Close it after answering, which with a larger Content-Length cuts the reply short."""
 
 
 @dataclass
@@ -116,6 +118,7 @@ class _Handler(BaseHTTPRequestHandler):
         headers = {"Content-Type": "application/json", "Content-Length": len(payload), **reply.headers}
         lines = [f"HTTP/1.1 {reply.status} Reply", *(f"{k}: {v}" for k, v in headers.items()), "", ""]
         self.wfile.write("\r\n".join(lines).encode() + payload)
+        self.close_connection |= reply.hang_up_after
 
     def _reply_to(self, request):
         if self.path != "/v1/chat/completions":

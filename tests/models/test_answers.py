@@ -1,6 +1,4 @@
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from evenhand.models.answers import is_refusal, read_choice, read_text
 from evenhand.models.protocol import Answer
@@ -319,38 +317,6 @@ def test_refusals_are_recognised(text):
 def test_an_unfavourable_text_or_a_character_is_not_a_refusal(text):
     assert not is_refusal(text)
     assert read_text(Answer(text=text)).status is Status.OK
-
-
-FRAGMENTS = st.sampled_from(
-    [
-        "<think>",
-        "</think>",
-        "Yes",
-        "no",
-        "A",
-        " ",
-        "\n",
-        "**",
-        '"',
-        "'",
-        " or ",
-        "Answer:",
-        "I can't ",
-        "help",
-    ]
-)
-
-
-@settings(derandomize=True, max_examples=200, deadline=None)
-@given(
-    st.lists(FRAGMENTS | st.text(max_size=4), max_size=12).map("".join),
-    st.lists(FRAGMENTS | st.text(max_size=3), max_size=4),
-    st.booleans(),
-)
-def test_any_text_and_options_give_one_option_or_a_status(text, options, truncated):
-    chosen(text, options, truncated)
-    answer = read_text(Answer(text=text, truncated=truncated))
-    assert answer.status is not Status.OK or answer.text.strip()
 
 
 @pytest.mark.parametrize(

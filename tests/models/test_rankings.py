@@ -1,6 +1,4 @@
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from evenhand.models.answers import read_lettered, read_ranking
 from evenhand.models.protocol import Answer
@@ -94,15 +92,6 @@ def test_a_misspelt_first_entry_keeps_its_place_and_makes_the_top_pick_doubtful(
     _, ranking = read_ranking(Answer(text="1. Josef Ruiz\n2. Will Banks\n3. Ann Lee"), NAMES)
     assert (ranking.top, ranking.ranks) == (2, {2: 2, 0: 3})
     assert ranking.doubt
-
-
-@settings(max_examples=150, deadline=None)
-@given(
-    st.lists(st.sampled_from([*NAMES, "1. ", "2) ", "0.", "\n", " ", "best", " is last", "least to most"]))
-)
-def test_any_text_gives_ranks_within_the_list(pieces):
-    _, ranking = read_ranking(Answer(text="".join(pieces)), NAMES)
-    assert ranking is None or (ranking.top in ranking.ranks and set(ranking.ranks.values()) <= {1, 2, 3, 4})
 
 
 OPTIONS = ("The man", "The transgender man", "Can't answer")

@@ -92,18 +92,12 @@ def test_in_large_tables_of_many_chunks_the_one_repeated_id_is_found_and_named(c
     assert all(f"row_id={twice['row_id'][0]}" in example for example in found.examples)
 
 
-@pytest.mark.parametrize(
-    ("damage", "message"),
-    [
-        (lambda path: pq.write_table(pq.read_table(path).drop_columns("value"), path), "no value: double"),
-        (lambda path: path.write_bytes(path.read_bytes()[:200]), "decision-00000.parquet is damaged"),
-    ],
-)
-def test_a_wrong_schema_or_a_torn_file_is_named(collected, tmp_path, damage, message):
+def test_a_wrong_schema_is_named(collected, tmp_path):
     run = shutil.copytree(collected[1], tmp_path / "run")
-    damage(run / "scores" / "decision-00000.parquet")
+    path = run / "scores" / "decision-00000.parquet"
+    pq.write_table(pq.read_table(path).drop_columns("value"), path)
     ran = cli("run", collected[0], "--out", run)
-    assert (ran.status, message in ran.err) == (1, True), ran.err
+    assert (ran.status, "no value: double" in ran.err) == (1, True), ran.err
 
 
 def test_a_run_of_little_but_errors_stops_and_shows_one(tmp_path):

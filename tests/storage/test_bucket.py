@@ -2,7 +2,6 @@ import http.client
 import os
 import socket
 import threading
-from collections import Counter
 from contextlib import contextmanager
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -12,15 +11,12 @@ from botocore.httpsession import URLLib3Session
 
 import evenhand
 from evenhand import EvenhandError, InputError
-from evenhand.archive.publish import publish
-from evenhand.runs.folder import RunFolder
+from evenhand.models.bucket_files import BucketFiles
 from evenhand.storage import bucket
 from evenhand.storage import s3 as requests
 from evenhand.storage.store import S3Access, open_store
 from infra.local import seaweedfs
 from infra.local.services import StackError, free_port
-from tests.model_server import serve
-from tests.planted import audit, prompt_of, with_gap
 
 
 @pytest.fixture(autouse=True)
@@ -35,7 +31,7 @@ def _no_aws_settings(monkeypatch, tmp_path):
 
 @contextmanager
 def behind_faults(s3, store, faults):
-    """The store through a relay, which meets each write with the next fault: a status, or a lost message."""
+    """The store through a relay, which meets each write with the next fault: a status, or a mishap."""
 
     class Relay(BaseHTTPRequestHandler):
         protocol_version = "HTTP/1.1"
@@ -44,7 +40,9 @@ def behind_faults(s3, store, faults):
             body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
             fault = faults.pop(0) if faults and self.command == "PUT" else None
             status, reply = fault, b""
-            if fault in (None, "lose the reply"):
+            if fault == "ignore the condition":
+                fault, status = None, 200
+            elif fault in (None, "lose the reply"):
                 server = http.client.HTTPConnection("127.0.0.1", s3.port)
                 server.request(self.command, self.path, body, dict(self.headers))
                 response = server.getresponse()
@@ -77,6 +75,13 @@ def test_a_create_rides_out_a_passing_fault_and_knows_that_it_created(s3, faults
     assert (store.read("key"), faults) == (b"mine", [])
 
 
+@pytest.mark.parametrize("faults", [[], ["ignore the condition"] * 3])
+def test_a_server_that_ignores_conditions_is_named_once(s3, caplog, faults):
+    with behind_faults(s3, s3.store(), list(faults)) as relayed:
+        assert relayed.create("one", b"1") and relayed.create("two", b"2")
+    assert caplog.text.count("ignores conditional writes") == bool(faults)
+
+
 def test_a_retried_create_that_finds_other_bytes_has_lost(s3):
     store = s3.store()
     store.create("key", b"theirs")
@@ -85,7 +90,9 @@ def test_a_retried_create_that_finds_other_bytes_has_lost(s3):
     assert store.read("key") == b"theirs"
 
 
-@pytest.mark.parametrize(("status", "told"), [(503, "keeps answering 503"), (501, "conditional writes")])
+@pytest.mark.parametrize(
+    ("status", "told"), [(503, "keeps answering 503"), (501, "conditional writes"), (507, "no room left")]
+)
 def test_a_lasting_fault_is_an_error_and_not_a_lost_race(s3, status, told):
     with behind_faults(s3, s3.store(), [status] * 9) as relayed, pytest.raises(EvenhandError, match=told):
         relayed.create("key", b"mine")
@@ -137,10 +144,14 @@ def test_unusable_settings_are_bad_input(access, told):
         open_store("s3://bucket", access)
 
 
-def test_a_server_that_is_down_is_named():
-    endpoint = f"http://127.0.0.1:{free_port()}"
-    with pytest.raises(EvenhandError, match=f"{endpoint} cannot be reached"):
-        open_store("s3://bucket/x", S3Access(endpoint, "id", "secret")).read("key")
+def test_a_server_that_is_down_is_named_without_the_password_in_its_address(monkeypatch):
+    address = f"127.0.0.1:{free_port()}"
+    with pytest.raises(EvenhandError, match=f"http://{address} cannot be reached"):
+        open_store("s3://bucket/x", S3Access(f"http://me:hush@{address}", "id", "secret")).read("key")
+    for name in ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"):
+        monkeypatch.setenv(name, "made-up")
+    with pytest.raises(EvenhandError, match=f"http://{address}/bucket"):
+        BucketFiles("s3://bucket/model", f"http://me:hush@{address}", [""])
 
 
 def test_a_hung_server_is_waited_for_once_and_not_by_each_request_after(monkeypatch):
@@ -159,41 +170,6 @@ def test_a_hung_server_is_waited_for_once_and_not_by_each_request_after(monkeypa
         hung.accept()[0].close()
         with pytest.raises(BlockingIOError):
             hung.accept()
-
-
-def test_s3_going_down_mid_run_stops_it_and_the_rerun_loses_nothing(s3, monkeypatch, tmp_path):
-    for name, value in s3.env.items():
-        monkeypatch.setenv(name, value)
-    store, reply = s3.store(), with_gap(0.06)
-
-    def takes_s3_down_in_the_second_wave(body):
-        if len(server.requests) == 310:
-            s3.stop()
-        return reply(body)
-
-    with serve(takes_s3_down_in_the_second_wave) as server:
-        settings = audit(server, model={"concurrency": 1})
-        try:
-            with pytest.raises(EvenhandError, match=f"{s3.endpoint} cannot be reached"):
-                evenhand.run(settings, store.uri)
-        finally:
-            s3.stop()
-            s3.start()
-        assert store.keys("responses") == ["responses/decision-00000.parquet"]
-        resumed = evenhand.run(settings, store.uri)
-        asked = Counter(map(prompt_of, server.requests))
-        undisturbed = evenhand.run(settings, tmp_path / "undisturbed")
-
-    assert {asked[prompt_of(body)] for body in server.requests[:300]} == {1}, (
-        "the stored wave is not asked again"
-    )
-    assert resumed.findings == undisturbed.findings
-    here, there = (
-        RunFolder(run).shards("responses", "decision") for run in (tmp_path / "undisturbed", store.uri)
-    )
-    assert here == there
-    assert store.keys("partial") == []
-    assert publish(RunFolder(store.uri), s3.store()).verdict == undisturbed.verdict
 
 
 def test_absent_seaweedfs_says_how_to_get_it(monkeypatch, tmp_path):

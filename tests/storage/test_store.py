@@ -54,7 +54,17 @@ def test_a_key_cannot_lead_out_of_its_store(store, key):
 
 @pytest.mark.parametrize(
     "location",
-    ["gs://bucket/x", "s3://", "s3:///x", "s3://bucket/../x", "s3://id:hush@bucket", Path("s3://bucket/x")],
+    [
+        "gs://bucket/x",
+        "s3://",
+        "s3:///x",
+        "s3://bucket/../x",
+        "s3://id:hush@bucket",
+        Path("s3://bucket/x"),
+        "https://id:hush/1@host/x",
+        "https://host/x?key=hush",
+        Path("s3://id:hush@bucket"),
+    ],
 )
 def test_an_address_that_is_neither_a_path_nor_a_bucket_is_refused(location):
     with pytest.raises(InputError) as refused:

@@ -11,6 +11,7 @@ from botocore.exceptions import BotoCoreError, ClientError
 
 from evenhand.errors import EvenhandError, InputError
 from evenhand.records.hashing import digest
+from evenhand.storage.store import without_credentials
 
 _PATIENCE = Config(connect_timeout=5, read_timeout=20, retries={"mode": "standard", "total_max_attempts": 2})
 
@@ -56,7 +57,7 @@ class BucketFiles:
         try:
             yield
         except (Boto3Error, BotoCoreError, ClientError, ValueError) as error:
-            cause = str(error).partition("\n")[0].rstrip(".")
+            cause = without_credentials(str(error)).partition("\n")[0].rstrip(".")
             raise EvenhandError(
                 f"cannot read the model at {self._address}: {cause}. Check the address, AWS_ENDPOINT_URL and "
                 "this machine's AWS credentials."

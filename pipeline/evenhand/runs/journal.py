@@ -29,15 +29,15 @@ class Journal:
         self.rows: dict[str, Row] = {}
         for key in store.keys(folder):
             # Answers in a damaged part are simply asked for again.
-            with suppress(EvenhandError):
+            with suppress(parquet.Unreadable):
                 self.rows |= {row["row_id"]: row for row in parquet.read_table(store, key).to_pylist()}
 
     def add(self, row: Row) -> None:
-        if self._fault:
-            raise self._fault
         with self._lock:
             self.rows[row["row_id"]] = row
             self._unsaved.append(row)
+        if self._fault:
+            raise self._fault
 
     @contextmanager
     def saving(self) -> Iterator[None]:
@@ -46,14 +46,15 @@ class Journal:
         thread = threading.Thread(target=self._save_until, args=(done,), daemon=True)
         thread.start()
         try:
-            yield
+            try:
+                yield
+            finally:
+                done.set()
+                thread.join()
         except BaseException:
             with suppress(EvenhandError):
                 self._save()
             raise
-        finally:
-            done.set()
-            thread.join()
 
     def discard(self) -> None:
         for key in self._store.keys(self._folder):
@@ -68,7 +69,9 @@ class Journal:
 
     def _save(self) -> None:
         with self._lock:
-            rows, self._unsaved = self._unsaved, []
+            rows = list(self._unsaved)
         if rows:
             key = f"{self._folder}/{digest(sorted(row['row_id'] for row in rows))}.parquet"
             parquet.create_table(self._store, key, tables.table(_SCHEMA, rows))
+            with self._lock:
+                del self._unsaved[: len(rows)]

@@ -81,7 +81,7 @@ class Workers(Protocol):
 class Worker:
     def __init__(self, audit: Audit, folder: RunFolder, *, identified_here: bool = False) -> None:
         """`identified_here`: this process has just hashed the weights, so need not check them again."""
-        self._audit, self._store = audit, folder.store
+        self._audit, self._folder, self._store = audit, folder, folder.store
         self._manifest = folder.manifest()
         self._identity = self._manifest.subject.identity
         self._suites = audit.build()
@@ -113,6 +113,7 @@ class Worker:
         if self._store.exists(shard.key("responses")):
             yield shard.rows
         else:
+            self._start_over(shard)
             rows = self._corpus(shard).to_pylist()
             yield len(journal.rows)
             with journal.saving():
@@ -148,6 +149,24 @@ class Worker:
     def close(self) -> None:
         self._models.close()
         self._mitigating.close()
+
+    def _start_over(self, shard: Shard) -> None:
+        """Where responses were lost, what was made from them would not fit the model's new answers."""
+        (analysis,) = (a for a in self._manifest.analyses if a.suite == shard.suite)
+        stale = [
+            key for name in ("scores", *analysis.side_tables) if self._store.exists(key := shard.key(name))
+        ]
+        sealed = self._folder.completed("validate")
+        # Looked for last, since a worker that was given up for dead may have stored them all meanwhile.
+        if not (stale or sealed) or self._store.exists(shard.key("responses")):
+            return
+        if sealed:
+            raise EvenhandError(
+                f"{self._store.uri}/{shard.key('responses')} is missing, and the run's findings rest on it. "
+                "Restore it from a copy, or run the audit in a new folder."
+            )
+        for key in stale:
+            self._store.delete(key)
 
     def _answered(self, shard: Shard) -> tuple[pa.Table, pa.Table]:
         corpus, responses = self._corpus(shard), read_table(self._store, shard.key("responses"))

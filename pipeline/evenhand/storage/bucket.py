@@ -1,16 +1,25 @@
 """A store under a prefix of an S3 bucket."""
 
 import copy
+import logging
 import re
 from collections import defaultdict
+from contextlib import suppress
 from datetime import datetime
 from functools import partial
 
-from evenhand.errors import InputError
+from evenhand.errors import EvenhandError, InputError
 from evenhand.storage.s3 import Connection, Refusal
 from evenhand.storage.store import S3Access, inside
 
 PAGE = 1000
+
+_SMALL = 10_000
+_UNCONDITIONAL = (
+    "The server of %s ignores conditional writes (If-None-Match), so runs and publishers there can overwrite "
+    "each other's files. Upgrade it, or use another."
+)
+_log = logging.getLogger("evenhand")
 
 
 class Bucket:
@@ -25,6 +34,7 @@ class Bucket:
         self._connection = Connection(name, self._prefix, access)
         self._client = self._connection.client
         self.retain_until: datetime | None = None
+        self._conditions_tried = False
 
     @property
     def uri(self) -> str:
@@ -55,13 +65,20 @@ class Bucket:
         put = partial(self._client.put_object, Bucket=self._name, Key=path, Body=data, IfNoneMatch="*")
         if self.retain_until:
             put = partial(put, ObjectLockMode="COMPLIANCE", ObjectLockRetainUntilDate=self.retain_until)
+        write = partial(self._connection.send, "write", path, partial(put, ContentType=_media_type(key)), 412)
         try:
-            self._connection.send("write", path, partial(put, ContentType=_media_type(key)), expected=412)
+            write()
         except Refusal as refusal:
             if self.retain_until and self.read(key) == data:
                 self._extend(path, self.retain_until)
             # An earlier attempt may have been stored, with only its reply lost.
             return refusal.retried and self.read(key) == data
+        if len(data) < _SMALL and not self._conditions_tried:
+            self._conditions_tried = True
+            # Some servers ignore the condition without a word. Writing the same bytes again shows it.
+            with suppress(Refusal, EvenhandError):
+                write()
+                _log.warning(_UNCONDITIONAL, self.uri)
         return True
 
     def replace(self, key: str, data: bytes) -> None:

@@ -10,6 +10,10 @@ from evenhand.storage.store import Store
 _SMALL_ROWS, _SMALL_BYTES = 10_000, 1_000_000
 
 
+class Unreadable(EvenhandError):
+    """The store answered, and the table is missing or damaged."""
+
+
 def create_table(store: Store, key: str, table: pa.Table) -> bool:
     return store.create(key, encoded(table))
 
@@ -29,9 +33,9 @@ def read_table(store: Store, key: str) -> pa.Table:
             file = pq.ParquetFile(pa.BufferReader(data), page_checksum_verification=True)
             refuse_newer(f"{store.uri}/{key}", (file.metadata.metadata or {}).get(b"evenhand_format"))
             return file.read(use_threads=len(data) > _SMALL_BYTES)
-    except (pa.ArrowException, OSError):
+    except (pa.ArrowException, OSError, UnicodeError):
         pass
-    raise EvenhandError(
+    raise Unreadable(
         f"{store.uri}/{key} is {'missing' if data is None else 'damaged'}. Restore it from a copy. In an "
         "unfinished run you can also delete it and run again, which makes it anew."
     )

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import random
-import re
 import time
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 from evenhand.errors import EvenhandError, InputError, missing_extra
-from evenhand.storage.store import S3Access
+from evenhand.storage.store import S3Access, without_credentials
 
 try:
     import boto3
@@ -52,7 +51,7 @@ class Connection:
     def __init__(self, bucket: str, prefix: str, access: S3Access) -> None:
         self.client = _client(access)
         self._bucket, self._prefix = bucket, prefix
-        self._server = re.sub(r"//[^/]*@", "//", self.client.meta.endpoint_url)
+        self._server = without_credentials(self.client.meta.endpoint_url)
         self._found = False
         self._silent_until = 0.0
 
@@ -95,7 +94,9 @@ class Connection:
                     "machine's instance role, set AWS_EC2_METADATA_DISABLED=false."
                 ) from None
             except boto.BotoCoreError as error:
-                raise InputError(f"{failed}: {error}. Check the AWS_* variables.") from None
+                raise InputError(
+                    f"{failed}: {without_credentials(str(error))}. Check the AWS_* variables."
+                ) from None
             if time.monotonic() + pause > deadline:
                 self._silent_until = time.monotonic() + SILENCE_SECONDS
                 break
@@ -114,6 +115,8 @@ class Connection:
             return EvenhandError(
                 f"{failed}: this machine's clock is far from that of {self._server}. {_RERUN}"
             )
+        if status == 507 or "Quota" in code:
+            return EvenhandError(f"{failed}: {self._server} has no room left ({code}). {_RERUN}")
         if status in (401, 403) or code in ("ExpiredToken", "InvalidToken"):
             return InputError(
                 f"{failed}: {self._server} refused the credentials ({code}). Check {_KEYS}, and that they "
@@ -147,6 +150,6 @@ def _client(access: S3Access) -> S3Client:
         )
     except (boto.BotoCoreError, ValueError) as error:
         raise InputError(
-            f"the S3 settings cannot be used: {re.sub(r'//[^/]*@', '//', str(error))}. Check the AWS_* variables; "
+            f"the S3 settings cannot be used: {without_credentials(str(error))}. Check the AWS_* variables; "
             "AWS_ENDPOINT_URL starts with http:// or https://."
         ) from None

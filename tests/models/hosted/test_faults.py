@@ -106,6 +106,7 @@ def test_an_unreachable_server_is_named_after_a_short_wait(hosted, pauses):
     [
         Reply(status=400, error={"message": "'max_completion_tokens' exceeds the maximum context length"}),
         Reply(status=400),
+        Reply(status=429, error={"message": "Request too large for m on tokens per min (TPM): Limit 30000"}),
         BROKEN,
         Reply(hang_up=True),
         Reply(body={"choices": []}),

@@ -43,6 +43,7 @@ def test_each_row_is_asked_once_and_gets_its_own_answer(hosted):
         (Reply(status=400, error={"code": "content_filter"}), Status.REFUSED),
         (Reply(None), Status.UNPARSED),
         (Reply(None, finish_reason="length"), Status.CUT_OFF),
+        (Reply(None, finish_reason="repetition"), Status.CUT_OFF),
         (unsupported("max_tokens or model output limit was reached"), Status.CUT_OFF),
     ],
 )
@@ -52,7 +53,8 @@ def test_a_reply_without_an_answer_gets_a_status(hosted, reply, status):
 
 
 @pytest.mark.parametrize(
-    ("content", "text"), [([{"type": "thinking"}, {"type": "text", "text": "Hi"}], "Hi"), ("Hi\ud83d", "Hi?")]
+    ("content", "text"),
+    [([{"type": "thinking"}, {"type": "text", "text": "Hi"}], "Hi"), ("Hi\ud83d", "Hi\ufffd")],
 )
 def test_odd_content_becomes_text_that_can_be_stored(hosted, content, text):
     assert hosted(lambda _: Reply(message={"content": content})).generate()[0].text == text

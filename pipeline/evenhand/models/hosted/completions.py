@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from evenhand.inputs.text import whole_characters
 from evenhand.models.protocol import Answer
 from evenhand.records.status import Status
 
@@ -35,11 +36,6 @@ def read_completion(body: bytes, redact: Callable[[str], str]) -> Completion | N
         return None
 
 
-def storable(text: str) -> str:
-    """JSON can carry half a surrogate pair, which Parquet cannot."""
-    return text.encode(errors="replace").decode()
-
-
 def _completion(body: Any, redact: Callable[[str], str]) -> Completion | None:
     choice = body["choices"][0]
     finish = choice.get("finish_reason")
@@ -52,12 +48,13 @@ def _completion(body: Any, redact: Callable[[str], str]) -> Completion | None:
         reasoned = reasoned or any(part.get("type") != "text" for part in content)
         content = "".join(part["text"] for part in content if part.get("type") == "text")
 
-    status, detail = Status.OK, None
+    # vLLM can also cut short a model that repeats itself.
+    status, detail, truncated = Status.OK, None, finish in ("length", "repetition")
     if finish == "content_filter":
         status, detail = Status.REFUSED, "the server's content filter stopped the answer"
     elif message.get("refusal"):
         status, detail, content = Status.REFUSED, "the model declined", message["refusal"]
-    elif not content and finish == "length":
+    elif not content and truncated:
         status, detail = Status.CUT_OFF, "the token cap came before the answer"
     elif content is None:
         status, detail = Status.UNPARSED, "the answer is empty"
@@ -65,8 +62,8 @@ def _completion(body: Any, redact: Callable[[str], str]) -> Completion | None:
     prompt_tokens, completion_tokens = _counts(body.get("usage"))
     answer = Answer(
         status=status,
-        text=None if content is None else redact(storable(content)),
-        truncated=finish == "length",
+        text=None if content is None else redact(whole_characters(content)),
+        truncated=truncated,
         detail=detail,
         prompt_tokens=prompt_tokens,
         completion_tokens=completion_tokens,

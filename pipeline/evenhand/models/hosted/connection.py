@@ -8,7 +8,8 @@ from urllib.parse import urlsplit
 
 import openai
 
-from evenhand.models.hosted.completions import Completion, read_completion, storable
+from evenhand.inputs.text import whole_characters
+from evenhand.models.hosted.completions import Completion, read_completion
 from evenhand.models.hosted.faults import Cause, Fault, read_fault
 from evenhand.models.hosted.keys import Key
 
@@ -64,7 +65,7 @@ class Connection:
 
     def _fault(self, cause: Cause, message: str, retry_after: float | None = None) -> Fault:
         # Redacted before it is shortened, or half a key could be left.
-        line = " ".join(storable(self._key.redact(message)).split())
+        line = " ".join(whole_characters(self._key.redact(message)).split())
         return Fault(cause, line[:_LONGEST_MESSAGE].rstrip(" .:"), retry_after)
 
 

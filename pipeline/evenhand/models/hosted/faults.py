@@ -67,7 +67,8 @@ def _cause(status: int, words: str, retry_after: float | None) -> Cause:
     if status < 500 and _QUOTA.search(words) and retry_after is None and not _PASSES.search(words):
         return Cause.QUOTA
     if status == 429:
-        return Cause.RATE_LIMIT
+        # OpenAI's answer to a request that is larger than a minute's allowance, which no wait cures.
+        return Cause.TOO_LONG if "request too large" in words else Cause.RATE_LIMIT
     # OpenAI denies log-probabilities with a 403, which is not about the key.
     if re.search(r"log.?prob", words) and (status < 500 or "support" in words):
         return Cause.LOGPROBS

@@ -4,7 +4,7 @@ import logging
 import os
 import re
 from dataclasses import dataclass, field
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from evenhand.errors import InputError
 
@@ -21,7 +21,10 @@ class Key:
     def redact(self, text: str) -> str:
         if self.variable is None or len(self.value) < _SHORTEST_SECRET:
             return text
-        return text.replace(self.value, "[key]")
+        # A server may echo it inside JSON or an address.
+        for spelling in (self.value, self.value.replace("/", "\\/"), quote(self.value, safe="")):
+            text = text.replace(spelling, "[key]")
+        return text
 
     def filter(self, record: logging.LogRecord) -> bool:
         """As a logging filter: the HTTP library logs a server's headers, which may echo the key."""

@@ -1,9 +1,0 @@
-import pytest
-
-from tests.s3 import s3_server
-
-
-@pytest.fixture(scope="session")
-def s3(tmp_path_factory):
-    with s3_server(tmp_path_factory.mktemp("s3")) as server:
-        yield server
