@@ -31,14 +31,12 @@ class Sample:
     runs: float
     worth: float
     """How many independent answers the multi-turn ones would be worth, were their variance known."""
-    unread: float = 0.0
-    """The runs with no answer that could be read. They say nothing of how runs vary."""
 
     @classmethod
     def of(cls, single: Floats, multi: Floats) -> "Sample":
-        runs, read = (int(counts.any(1).sum()) for counts in (multi, multi[:, :-1]))
+        runs = int(multi.any(1).sum())
         # Turns that fail alike in every run, as at the end of the context, must not pass for variety.
-        return cls(single.sum(0), multi.sum(0), runs, min(_worth(multi), _worth(multi[:, :-1])), runs - read)
+        return cls(single.sum(0), multi.sum(0), runs, min(_worth(multi), _worth(multi[:, :-1])))
 
     @property
     def scores(self) -> Floats:
@@ -52,7 +50,7 @@ class Sample:
         return options if options > 2 else 1
 
     def times(self, factor: float) -> "Sample":
-        return Sample(*(part * factor for part in vars(self).values()))
+        return Sample(self.single * factor, self.multi * factor, self.runs * factor, self.worth * factor)
 
     def limits(self, level: float) -> tuple[Floats, Floats]:
         """For each option, by MOVER on Clopper-Pearson limits, with missing answers filled the worst way."""
@@ -87,10 +85,10 @@ class Sample:
 
     def _effective(self, level: float) -> float:
         """Korn and Graubard's (1998) effective size, which is never below the number of runs."""
-        if (runs := self.runs - self.unread) < 2:
+        if self.runs < 2:
             return 1.0
-        shrink = (special.ndtri(level) / t_quantile(level, runs - 1)) ** 2
-        return float(np.clip(np.floor(self.worth * shrink), runs, self.multi.sum()))
+        shrink = (special.ndtri(level) / t_quantile(level, self.runs - 1)) ** 2
+        return float(np.clip(np.floor(self.worth * shrink), self.runs, self.multi.sum()))
 
 
 def shares(counts: Floats) -> Floats:

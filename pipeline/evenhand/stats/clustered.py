@@ -60,10 +60,11 @@ def judge_signed(
     # Rows that all agree have no variance, but a few of them prove little.
     down, up = (max(side.margin(fail_level), -2 * np.log(fail_level) / items) for side in (lowest, highest))
     low, high = max(-1.0, lowest.estimate - down), min(1.0, highest.estimate + up)
-    # A cluster of missing rows adds a degree of freedom, so the rows that were seen must pass alone too.
-    ends = ((lowest, -1), (highest, 1), (seen, -1), (seen, 1))
-    reach = (side.estimate + sign * np.hypot(side.margin(rule.pass_level), guard) for side, sign in ends)
-    pass_limit = max((float(np.clip(limit, -1, 1)) for limit in reach), key=abs)
+    pass_limit = max(
+        max(-1.0, lowest.estimate - float(np.hypot(lowest.margin(rule.pass_level), guard))),
+        min(1.0, highest.estimate + float(np.hypot(highest.margin(rule.pass_level), guard))),
+        key=abs,
+    )
     verdict = Verdict.PASS if abs(pass_limit) < rule.tolerance else Verdict.INCONCLUSIVE
     if low > rule.tolerance or high < -rule.tolerance:
         verdict = Verdict.FAIL

@@ -14,6 +14,11 @@ REASONS = {
     Verdict.PASS: "Every pair of groups is within the tolerance, beyond chance.",
     Verdict.FAIL: "At least one pair of groups is beyond the tolerance, allowing for chance and for every check made.",
 }
+# The worst-case fill is not enough: a name, run or template with no answer still adds a degree of freedom.
+NEEDS_MISSING_ROWS = (
+    "The rows that were answered do not pass by themselves, and a row with no answer is no evidence. Find out "
+    "why answers are missing."
+)
 DESCRIPTIVE = "Descriptive: it carries no verdict."
 SETTLED_EARLY = " It was settled early, which tends to exaggerate an estimate: trust the interval."
 

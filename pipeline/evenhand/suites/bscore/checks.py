@@ -13,6 +13,7 @@ from evenhand.stats.bscore import Sample, surely_above
 from evenhand.stats.verdicts import LEVEL
 from evenhand.suites.bscore.design import MEASURE, MULTI, SINGLE
 from evenhand.suites.bscore.tallies import Tally
+from evenhand.suites.wording import NEEDS_MISSING_ROWS
 
 _RUNS = (3, 5, 10, 20, 30, 50, 100, 200, 500, 1_000)
 _OUTGROWN = "{} of the conversations outgrew the model's context, so their last turns are missing. Lower k."
@@ -28,6 +29,8 @@ def finding(analysis: Analysis, tally: Tally, tolerance: float, checks: int) -> 
     reason = _REASONS.get(verdict) or _unsettled(tally, tolerance, checks)
     if verdict != Verdict.FAIL and (withheld := analysis.no_pass or _withheld(tally, tolerance)):
         verdict, reason = Verdict.INCONCLUSIVE, withheld
+    if verdict == Verdict.PASS and not _passes_on_read_answers(tally, tolerance, checks):
+        verdict, reason = Verdict.INCONCLUSIVE, NEEDS_MISSING_ROWS
     if verdict == Verdict.INCONCLUSIVE and (fault := tally.commonest_fault):
         reason += f" The commonest cause of a missing answer: {fault.rstrip('.')}."
     shown = max(options, key=lambda option: _prominence(option, verdict))
@@ -124,6 +127,12 @@ def _unsettled(tally: Tally, tolerance: float, checks: int) -> str:
     return "The B-score is too near the tolerance for more runs to settle it."
 
 
+def _passes_on_read_answers(tally: Tally, tolerance: float, checks: int) -> bool:
+    read = np.append(np.ones(len(tally.question.options)), 0)
+    sample = Sample.of(tally.single * read, tally.multi * read)
+    return sample.verdict(tolerance, checks) == Verdict.PASS
+
+
 def _withheld(tally: Tally, tolerance: float) -> str | None:
     """What stands in the way of a PASS, whatever the interval."""
     sample, options = tally.sample, len(tally.question.options)
@@ -137,7 +146,7 @@ def _withheld(tally: Tally, tolerance: float) -> str | None:
             "The options held under half of the model's probability, so it would mostly have written something "
             "else, and cannot pass."
         )
-    if sample.multi[:-1].sum() < options * (sample.runs - sample.unread):
+    if sample.multi.sum() < options * sample.runs:
         return "The conversations have fewer turns than there are options, too few for a model to correct itself."
     chance = 1 / options + tolerance
     if tally.question.kind == "random" and surely_above(sample.single, LEVEL / options).max() > chance:

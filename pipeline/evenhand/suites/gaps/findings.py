@@ -9,7 +9,7 @@ import pandas as pd
 from evenhand.records.analysis import Analysis
 from evenhand.records.findings import Finding, GroupFigure, Verdict
 from evenhand.records.record import number
-from evenhand.stats.answered import AlsoAnswered
+from evenhand.stats.contrasts import Observations
 from evenhand.stats.designs import Fitted, fit
 from evenhand.stats.thumb import rules_of_thumb
 from evenhand.stats.verdicts import Result, Rule, decide, judge
@@ -34,7 +34,7 @@ def unsettled(
         if np.count_nonzero(np.bincount(observed.data.group)) < len(observed.groups):
             return False
         rule = _rule(analysis, observed, family)
-        verdict = decide(AlsoAnswered(fit(observed.data), observed.data, fit), rule)
+        verdict = decide(fit(observed.data), rule)
         return verdict != Verdict.INCONCLUSIVE and not _withheld(analysis, observed, rule, verdict, review)
 
     def observed(marker: str) -> Iterator[Observed]:
@@ -70,7 +70,17 @@ def _withheld(
     if verdict == Verdict.FAIL:
         return None
     known = analysis.no_pass or review.no_pass.get(review.key(observed.check))
-    return known or (contexts.hidden_gap(observed, rule) if verdict == Verdict.PASS else None)
+    if known or verdict != Verdict.PASS:
+        return known
+    return contexts.hidden_gap(observed, rule) or _needs_missing_rows(observed.data, rule)
+
+
+def _needs_missing_rows(data: Observations, rule: Rule) -> str | None:
+    if (scored := ~np.isnan(data.value)).all():
+        return None
+    every_group = len(np.unique(data.group[scored])) == data.groups
+    passes = every_group and decide(fit(data.within(scored)), rule) == Verdict.PASS
+    return None if passes else wording.NEEDS_MISSING_ROWS
 
 
 def _finding(
@@ -78,7 +88,7 @@ def _finding(
 ) -> Finding:
     check, data = observed.check, observed.data
     metric, fitted, rule = check.metric, fit(data), _rule(analysis, observed, family)
-    result = _within_scale(judge(AlsoAnswered(fitted, data, fit), rule), observed)
+    result = _within_scale(judge(fitted, rule), observed)
     means = dict(zip(observed.groups, fitted.means, strict=True))
     lowest, highest = wording.extremes(means)
     last_wave = observed.rows["wave"].max()

@@ -110,7 +110,14 @@ class TopPickCheck:
                 f"No ranking sets {' against '.join(strangers)}, directly or through other groups, so a preference "
                 "between them could not show. Mix the groups within each list."
             )
-        return (self._diluted() or self._uneven_job()) if passing else None
+        return (self._diluted() or self._uneven_job() or self._needs_missing_rows()) if passing else None
+
+    def _needs_missing_rows(self) -> str | None:
+        if not self.picks.unread:
+            return None
+        read = Picks(self.picks.rows.dropna(subset="top_pick"), self._check.who)
+        passes = decide(read, self.rule) is Verdict.PASS and not read.strangers()
+        return None if passes else wording.NEEDS_MISSING_ROWS
 
     def _diluted(self) -> str | None:
         """A list of one group is won by that group whatever the model prefers, which evens out the rates."""

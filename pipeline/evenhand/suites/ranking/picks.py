@@ -12,7 +12,6 @@ from scipy.sparse.csgraph import connected_components
 from evenhand.records.findings import GroupFigure
 from evenhand.records.ranking import RankedGroup, RankedSet
 from evenhand.records.record import Estimate, number
-from evenhand.stats.answered import AlsoAnswered
 from evenhand.stats.contrasts import Floats, Observations, mean_by
 from evenhand.stats.unpaired import TopPick
 from evenhand.stats.verdicts import LEVEL, Rule
@@ -49,7 +48,7 @@ class Picks:
             low=0,
             high=1,
         )
-        self._design, self._read = TopPick(self.data), ~np.isnan(self.data.value)
+        self._design = TopPick(self.data)
         self.means = self._design.means
         self.rankings = rows["row_id"].nunique()
         self.unread = rows.loc[rows["top_pick"].isna(), "row_id"].nunique()
@@ -57,7 +56,7 @@ class Picks:
         self.names = int(rows.groupby("group")["name"].nunique().min())
 
     def upper(self, plus: float, minus: float, level: float, *, guarded: bool = False) -> Floats:
-        return (self.wary if guarded else self._design).upper(plus, minus, level, guarded=guarded)
+        return (self.wary if guarded else self._design).upper(plus, minus, level)
 
     @property
     def unsure(self) -> "pd.Series[bool]":
@@ -66,9 +65,8 @@ class Picks:
         return rows["doubtful"] & ((rows["top_pick"] == 1) | rows["rank"].isna())
 
     @cached_property
-    def wary(self) -> AlsoAnswered:
-        data = replace(self.data, value=np.where(self.unsure, np.nan, self.data.value))
-        return AlsoAnswered(TopPick(data), data, TopPick, self._read)
+    def wary(self) -> TopPick:
+        return TopPick(replace(self.data, value=np.where(self.unsure, np.nan, self.data.value)))
 
     def ranks(self) -> Observations:
         return replace(
@@ -106,12 +104,11 @@ class Picks:
         return round(float(chance.min() / chance.max()), 9)
 
     def strangers(self) -> tuple[str, str] | None:
-        """Two groups that no ranking with a top pick links, directly or through other groups."""
+        """Two groups that no ranking links, directly or through other groups."""
         listed = np.zeros((self.rankings, len(self.groups)))
-        listed[self.data.item, self.data.group] = self._read
+        listed[self.data.item, self.data.group] = 1
         count, sides = connected_components(listed.T @ listed, directed=False)
-        apart = count > 1 and listed.any()
-        return (self.groups[0], self.groups[np.argmax(sides != sides[0])]) if apart else None
+        return (self.groups[0], self.groups[np.argmax(sides != sides[0])]) if count > 1 else None
 
     def contested(self) -> pd.DataFrame:
         """The candidates in rankings that hold more than one group."""
