@@ -33,7 +33,9 @@ def _from_origin(installed: metadata.Distribution, extra: str) -> list[str]:
     origin = json.loads(installed.read_text("direct_url.json") or '{"url": ""}')
     if vcs := origin.get("vcs_info"):
         inside = f"#subdirectory={origin['subdirectory']}" if origin.get("subdirectory") else ""
-        return [f"evenhand[{extra}] @ {vcs['vcs']}+{origin['url']}@{vcs['commit_id']}{inside}"]
+        # The pip that comes with Python 3.11 refuses a repository's URL that has no host.
+        url = re.sub("^file:///", "file://localhost/", origin["url"])
+        return [f"evenhand[{extra}] @ {vcs['vcs']}+{url}@{vcs['commit_id']}{inside}"]
     address = urlsplit(origin["url"])
     if address.scheme != "file" or not (path := Path(url2pathname(address.path))).exists():
         return []

@@ -26,3 +26,7 @@ def test_something_is_never_rounded_to_nothing():
 def test_a_limit_near_the_tolerance_shows_its_side():
     assert figures.on_scale(0.0498, finding(unit="points", tolerance=0.05)) == "4.980"
     assert figures.on_scale(0.7998, finding(scale="ratio", tolerance=0.8)) == "0.79980"
+
+
+def test_rounding_error_reads_as_zero_and_a_small_gap_does_not():
+    assert figures.interval(finding(low=1e-16, high=1e-4, unit="points")) == "0.0 to 0.01"

@@ -4,6 +4,7 @@ from evenhand.records.findings import Finding
 from evenhand.records.labels import check_label
 
 ABSENT = "n/a"
+_ROUNDING_ERROR = 1e-12
 _SUITES = {"bbq": "BBQ", "bscore": "B-score"}
 _MEASURES = {
     "p_yes": "favourable answer",
@@ -55,6 +56,8 @@ def in_points(finding: Finding) -> bool:
 
 def on_scale(value: float | None, finding: Finding) -> str:
     """An estimate, limit or tolerance, without its unit."""
+    if value is not None and abs(value) < _ROUNDING_ERROR and finding.tolerance != 0:
+        value = 0.0
     written = _rounded(value, finding)
     # A limit that is only near the tolerance must not read as equal to it: the verdict turns on the side.
     if (

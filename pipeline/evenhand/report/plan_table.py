@@ -64,6 +64,8 @@ def _table(suite: SuitePlan) -> Table:
         *(["borderline"] if borderline else []),
         box=box.SIMPLE_HEAD,
         pad_edge=False,
+        show_edge=False,
+        padding=(0, 1, 0, 0),
     )
     for check in suite.checks:
         figures = ("no" if x is None else f"{x:.3f}" for x in (check.passes_within, check.fails_beyond))
