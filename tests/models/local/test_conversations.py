@@ -4,8 +4,10 @@ from dataclasses import replace
 
 import pytest
 
+from evenhand.models.local import guessing
 from evenhand.models.local import model as local_model
 from evenhand.models.local.device import Budget
+from evenhand.models.local.draws import Draft
 from evenhand.models.protocol import Conversation, Sampling, Turn
 from evenhand.records.status import Status
 from tests.models.local.test_tiny_models import (
@@ -98,7 +100,8 @@ def test_an_encoder_decoder_reads_the_history_too(tmp_path):
 
 
 @pytest.mark.parametrize("options", [("1", "2"), ()])
-def test_thirty_turns_cost_one_prefill_and_conversations_share_each_pass(llama, options):
+def test_thirty_turns_cost_one_prefill_and_conversations_share_each_pass(llama, options, monkeypatch):
+    monkeypatch.setattr(guessing, "guess", lambda draft: ())
     model, talks = load(llama[0]), [conversation(number, 30, options) for number in range(4)]
     passes = count_tokens(model)
     answers = held(model, talks)
@@ -107,6 +110,40 @@ def test_thirty_turns_cost_one_prefill_and_conversations_share_each_pass(llama, 
     assert sum(map(sum, lengths)) > 14 * once
     assert 0.95 * once < sum(passes) < 1.1 * once
     assert len(passes) <= 30 * (1 if options else 3)
+
+
+@pytest.mark.parametrize("temperature", [0, 0.3, 1])
+def test_guesses_save_passes_and_change_no_answer(llama, monkeypatch, temperature):
+    sampling = Sampling(temperature=temperature, max_tokens=12)
+    talks = [replace(conversation(number, 8, ()), sampling=sampling) for number in range(3)]
+    model, guess = load(llama[0]), guessing.guess
+    passes, written = count_tokens(model), {}
+
+    def blind(draft):
+        written[draft.prompt] = draft.tokens
+        return ()
+
+    def partly_right(draft):
+        rest = written[draft.prompt][len(draft.tokens) : -1]
+        return (*rest[:3], *(len(VOCABULARY) - 1 - token for token in rest[3:5]))
+
+    monkeypatch.setattr(guessing, "guess", blind)
+    expected, cost = held(model, talks), len(passes)
+    for way in (guess, partly_right):
+        passes.clear()
+        monkeypatch.setattr(guessing, "guess", way)
+        assert held(model, talks) == expected
+    assert len(passes) < cost / 2
+
+
+def test_a_guess_is_what_followed_last_time_and_stays_under_the_cap():
+    def guess(prompt, cap=20):
+        return guessing.guess(Draft(0, prompt, cap, None, tokens=[3, 4]))
+
+    assert guess((1, 2, 3, 4, 5, 6, 7, 8, 9, 3, 4, 0, 0, 1, 2)) == (5, 6, 7, 8)
+    assert guess((3, 4, 5, 5, 3, 4, 6, 7, 8)) == (6, 7)
+    assert guess((1, 2, 3, 4, 5, 6, 7, 1, 2), cap=4) == (5,)
+    assert guess((1, 2)) == ()
 
 
 def test_a_batch_that_outgrows_its_memory_gives_the_same_answers_for_little_more(llama, monkeypatch):

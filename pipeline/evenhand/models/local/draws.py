@@ -27,6 +27,10 @@ class Draft:
     stop: Literal["end", "cap", "overflow"] | None = None
 
     @property
+    def said(self) -> Tokens:
+        return (*self.prompt, *self.tokens)
+
+    @property
     def longest(self) -> int:
         """The most tokens that the model may have to read for it."""
         return len(self.prompt) + self.cap - 1

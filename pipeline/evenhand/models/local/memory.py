@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
+from evenhand.models.local import guessing
 from evenhand.models.local.attention import KeysValues, Mask, attend_grouped
 from evenhand.models.local.device import Budget
 from evenhand.models.local.draws import Draft, Sampler
@@ -74,33 +75,35 @@ class RememberingEngine:
     """One for each prompt or draft that it will be given."""
 
     def read(self, prompts: Sequence[Tokens], stems: Sequence[Tokens]) -> Readings:
-        for rows, logits in self._prefill(prompts, stems):
+        for rows, logits in self._passes({row: (prompt, stems) for row, prompt in enumerate(prompts)}):
             yield [(row, stem) for row in rows for stem in stems], logits
 
     def write(self, drafts: Sequence[Draft], sampler: Sampler) -> Iterator[Draft]:
-        for rows, logits in self._prefill([draft.prompt for draft in drafts], [()]):
-            sampler.extend([drafts[row] for row in rows], logits)
-        active = list(range(len(drafts)))
-        while True:
-            yield from (drafts[row] for row in active if drafts[row].stop)
-            if not (active := [row for row in active if not drafts[row].stop]):
-                return
-            steps = [_Step(self.memories[row], (drafts[row].tokens[-1],)) for row in active]
-            sampler.extend([drafts[row] for row in active], self._forward(steps))
+        while said := {row: each.said for row, each in enumerate(drafts) if not each.stop}:
+            guesses = {row: guessing.guess(drafts[row]) for row in said}
+            work = {row: (said[row], guessing.beginnings(guesses[row])) for row in said}
+            for rows, logits in self._passes(work):
+                guessing.extend(
+                    sampler, [drafts[row] for row in rows], [guesses[row] for row in rows], logits
+                )
+                for row in rows:
+                    # A guess is one branch, so the keys and values of the part that held already lie in order.
+                    self.memories[row].tokens = drafts[row].said[:-1]
+                yield from (drafts[row] for row in rows if drafts[row].stop)
 
-    def _prefill(
-        self, prompts: Sequence[Tokens], stems: Sequence[Tokens]
-    ) -> Iterator[tuple[list[int], Tensor]]:
+    def _passes(self, work: dict[int, tuple[Tokens, Sequence[Tokens]]]) -> Iterator[tuple[list[int], Tensor]]:
+        """From each row's prompt and stems to the rows of each pass, with the logits after their stems."""
         chunk = self.budget.chunk
         steps: dict[int, _Step] = {}
-        for row, (memory, prompt) in enumerate(zip(self.memories, prompts, strict=True)):
+        for row, (prompt, stems) in work.items():
+            memory = self.memories[row]
             new = memory.rewind(prompt)
             # A resumed conversation brings its whole history, whose mask would be quadratic.
             while len(new) > chunk:
                 self._forward([_Step(memory, new[:chunk])])
                 new = new[chunk:]
             steps[row] = _Step(memory, new, stems)
-            if row == len(prompts) - 1 or sum(len(step.tree) for step in steps.values()) >= chunk:
+            if row == max(work) or sum(len(step.tree) for step in steps.values()) >= chunk:
                 yield list(steps), self._forward(list(steps.values()))
                 steps = {}
 

@@ -20,7 +20,8 @@ class WideningLinear(nn.Linear):
     def forward(self, input: Tensor) -> Tensor:
         rows = input.numel() // self.in_features
         if self.weight.T.is_contiguous() and min(1, _FEW_ROWS) < rows <= _TILED_ROWS:
-            return _tiled(input, self.weight, self.bias)
+            is_small = self.weight.numel() <= _TILE[0] * _TILE[1]
+            return (_widened if is_small else _tiled)(input, self.weight, self.bias)
         if rows <= _FEW_ROWS:
             return super().forward(input)
         return _widened(input, self.weight, self.bias)
