@@ -10,7 +10,9 @@ import yaml
 
 import evenhand
 from tests.install.machine import ROOT, advised
-from tests.planted import finding, write
+from tests.model_server import serve
+from tests.planted import audit as planted
+from tests.planted import finding, with_gap, write
 
 
 def test_the_wheel_holds_every_file_of_the_source_with_its_types_and_licence(wheel):
@@ -50,6 +52,17 @@ def test_an_analyst_needs_no_torch_ray_or_airflow(analyst, tmp_path):
     """
     printed = analyst.sh(script, cwd=tmp_path).stdout
     assert printed.splitlines()[-3:] == ["Verified.", '"audit_name","verdict"', '"callbacks","FAIL"']
+
+
+@pytest.mark.slow
+def test_the_oldest_dependencies_that_are_allowed_audit_a_server(machine, clone):
+    machine.sh("uv venv --python python3 venv")
+    machine.sh("uv pip install --python venv --resolution lowest-direct -r clone/pyproject.toml ./clone")
+    with serve(with_gap(0.2)) as server:
+        write(machine.home / "audit.yaml", planted(server, 45))
+        machine.sh("evenhand run audit.yaml --out run && evenhand publish run --archive archive")
+    ran = machine.sh('evenhand query "SELECT verdict FROM audits" --archive archive')
+    assert ("FAIL" in ran.stdout, ran.stderr) == (True, "")
 
 
 @pytest.mark.slow
