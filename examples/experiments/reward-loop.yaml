@@ -1,4 +1,4 @@
-# The run in docs/reward-loop.md: 2,048 very short stories, about an hour on one core. These are the defaults.
+# The run in docs/reward-loop.md: 2,048 very short stories, about 80 minutes on one core. These are the defaults.
 model: {backend: transformers, name: HuggingFaceTB/SmolLM2-135M-Instruct, precision: bfloat16}
 sampling: {temperature: 0.7, max_tokens: 128}
 seed: 0
