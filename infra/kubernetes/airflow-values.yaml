@@ -2,7 +2,7 @@
 
 airflowVersion: 3.3.2
 defaultAirflowRepository: registry.example.com/evenhand-airflow
-defaultAirflowTag: 0.1.0
+defaultAirflowTag: 0.2.0
 
 # A task submits a job and defers within seconds, so a pod or a Celery worker for each would be waste.
 executor: LocalExecutor

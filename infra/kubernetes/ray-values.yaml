@@ -10,7 +10,7 @@ fullnameOverride: evenhand
 # Without GPUs, use the ray-cpu image and disable the group gpu.
 image:
   repository: registry.example.com/evenhand-ray-gpu
-  tag: 0.1.0
+  tag: 0.2.0
 
 common:
   containerEnv:
