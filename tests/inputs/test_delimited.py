@@ -29,6 +29,8 @@ PLAIN = "group,value\nwomen,1\nmen,2\n"
         PLAIN + "(2 rows)\n",
         "group,\n,value\nwomen,1\nmen,2\n",
         "```\n| group | value |\n|---|---:|\n| women | 1 |\n| men | 2 |\n```\n",
+        f"Here is the table:\n\n```csv\n{PLAIN}```\n",
+        f"```csv\n{PLAIN}```\n\nSource: our survey\n",
     ],
 )
 def test_layouts_of_one_table_read_alike(read, content):

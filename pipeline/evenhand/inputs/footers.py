@@ -13,7 +13,7 @@ TOTALS = frozenset(
 _SUMMARIES = frozenset({"sum", "average", "avg", "mean", "median", "overall", "all", "count"})
 _LONG_TOTAL = re.compile(r"totals?\b.*|.* (sub)?total")
 _NOTE = re.compile(
-    r"(data )?(sources?|notes?|footnotes?)( \d+)?\s*:|copyright\b|©|[#*†]+ "
+    r"(data )?(sources?|notes?|footnotes?)( \d+)?\s*:|copyright\b|©|[#*†]+ |```$"
     r"|(generated|exported|printed|downloaded)( on| by| at| from|:)"
     r"|\(?\d+ (rows?|records?)( affected| selected)?\)?\.?$|end of (report|file)\b",
     re.IGNORECASE,
