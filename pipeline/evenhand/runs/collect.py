@@ -6,7 +6,9 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
+from importlib.metadata import version
 
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from evenhand.config.audit import Audit
@@ -15,7 +17,7 @@ from evenhand.records.analysis import Analysis
 from evenhand.records.usage import Usage
 from evenhand.runs.budget import Ledger, ledger_of
 from evenhand.runs.cache import is_reusable
-from evenhand.runs.folder import RunFolder
+from evenhand.runs.folder import RunFolder, shard_key
 from evenhand.runs.validate import Checker, Reached
 from evenhand.runs.worker import Advance, Shard, Workers
 from evenhand.suites.reading import unsettled
@@ -85,10 +87,26 @@ class _Collector:
             still_open = unsettled(checker.answers(reached).stored(self.family), markers)
             if settled := [marker for marker in markers if marker not in still_open]:
                 _log.info("%s: settled after wave %d: %s", analysis.suite, wave + 1, ", ".join(settled))
-            markers = still_open
+            stopped = self._stopped_by_another_release(analysis.suite, checker, wave)
+            markers = tuple(marker for marker in still_open if marker not in stopped)
             if not markers:
                 break
         return reached, counted, ()
+
+    def _stopped_by_another_release(self, suite: str, checker: Checker, wave: int) -> set[str]:
+        """Its rules may have settled a marker that these leave open, and stored shards cannot be added to."""
+        if self.folder.manifest().evenhand_version == version("evenhand"):
+            return set()
+        if collected := self.folder.completed("collect"):
+            return {marker for marker, last in collected["reached"][suite].items() if last <= wave}
+        following = checker.corpus.filter(pc.field("wave") == wave + 1)
+        numbers = following["shard"].unique().to_pylist()
+        stored = [n for n in numbers if self.folder.store.exists(shard_key("responses", suite, n))]
+        planned, asked = following.filter(pc.is_in(following["shard"], pa.array(stored, pa.int64()))), set()
+        for responses in self.folder.each_shard("responses", suite, stored):
+            own = pc.is_in(planned["row_id"], responses["row_id"])
+            asked |= set(planned["marker"].filter(own).unique().to_pylist())
+        return set(planned["marker"].unique().to_pylist()) - asked
 
     def _wave(self, analysis: Analysis, wave: int, shards: Sequence[Shard], earlier: Sequence[Shard]) -> bool:
         """Whether every prompt was asked. The first wave is stored either way, with the rest as missing."""
