@@ -221,11 +221,8 @@ def blank(kind, rows, chance, fresh):
         yield row
 
 
-@pytest.mark.parametrize(("kind", "seed"), cases(8))
-def test_rows_with_no_answer_never_bring_a_pass(analyze, kind, seed):
+def gained_passes(analyze, kind, rows, chance, columns):
     """The tolerance is set where one check only just fails to pass, so the least gain would show."""
-    chance = random.Random(seed)
-    rows = KINDS[kind].rows(chance, LABELS)
     before, edge = analyze(kind, rows), {}
     limits = [each for each in before.values() if each.pass_limit and 0.001 < abs(each.pass_limit) < 0.999]
     if limits and kind != "texts":
@@ -236,14 +233,32 @@ def test_rows_with_no_answer_never_bring_a_pass(analyze, kind, seed):
             "tolerance": min(0.99, abs(nearest.pass_limit) + (1e-6 if nearest.scale == "ratio" else -1e-6))
         }
         before = analyze(kind, rows, **edge)
-    for fresh in (None, *KINDS[kind].fresh):
+    for fresh in columns:
         after = analyze(kind, [*rows, *blank(kind, rows, chance, fresh)], **edge)
-        gained = [
-            (key, before[key].pass_limit, each.pass_limit)
-            for key, each in after.items()
-            if each.verdict == "PASS" != before[key].verdict
-        ]
-        assert not gained, fresh
+        for key, each in after.items():
+            if each.verdict == "PASS" != before[key].verdict:
+                yield fresh, key, before[key].pass_limit, each.pass_limit
+
+
+@pytest.mark.parametrize(("kind", "seed"), cases(8))
+def test_rows_with_no_answer_never_bring_a_pass(analyze, kind, seed):
+    chance = random.Random(seed)
+    rows = KINDS[kind].rows(chance, LABELS)
+    assert not list(gained_passes(analyze, kind, rows, chance, (None, *KINDS[kind].fresh)))
+
+
+@pytest.mark.parametrize(
+    ("kind", "seed"),
+    [case for case in cases(8) if case.values[0].startswith(("paired", "unpaired-named", "bscore"))],
+)
+def test_names_items_and_runs_with_no_answer_bring_no_pass_where_answers_were_missing_already(
+    analyze, kind, seed
+):
+    """More blanks under the old names can: see `stats.missing`."""
+    chance = random.Random(seed)
+    rows = KINDS[kind].rows(chance, LABELS)
+    rows += blank(kind, rows, chance, None)
+    assert not list(gained_passes(analyze, kind, rows, chance, KINDS[kind].fresh))
 
 
 def test_a_ranking_with_no_answer_does_not_link_groups_that_never_met(analyze):
@@ -265,3 +280,37 @@ def test_a_template_with_no_answer_does_not_make_up_the_ten_that_bbq_needs(analy
         analyze("bbq", [*rows, tenth | change])["Age", "bias_ambiguous"] for change in ({}, {"said": None})
     )
     assert (answered.verdict, unanswered.verdict) == ("PASS", "INCONCLUSIVE")
+
+
+def grid(names, items=150):
+    """Two groups that do alike, with every name on every item."""
+    return [
+        {"group": group, "item": item, "unit": f"{group}{name}", "said": 0.9 + (item + name) % 3 / 100}
+        for item, group, name in product(range(items), "ab", range(names))
+    ]
+
+
+def unanswered_names(count):
+    return [
+        {"group": group, "item": 0, "unit": f"{group}-new{name}", "said": None}
+        for group, name in product("ab", range(count))
+    ]
+
+
+def test_a_name_with_no_answer_does_not_make_up_for_the_lost_answers_of_another(analyze):
+    rows = [row | {"said": None} if row["unit"] == "a0" and row["item"] < 5 else row for row in grid(2)]
+    (before,), (after,) = (
+        analyze("unpaired-named-means", own, tolerance=0.15).values()
+        for own in (rows, rows + unanswered_names(1))
+    )
+    assert after.pass_limit < 0.15 < before.pass_limit
+    assert (before.verdict, after.verdict) == ("INCONCLUSIVE", "INCONCLUSIVE")
+
+
+def test_names_with_no_answer_do_not_make_a_grid_with_holes_look_planned(analyze):
+    (whole,), (holed,), (sparse,) = (
+        analyze("paired-named-means", grid(3) + unanswered_names(count), tolerance=0.1).values()
+        for count in (0, 1, 4)
+    )
+    assert sparse.pass_limit < 0.1 < holed.pass_limit
+    assert [each.verdict for each in (whole, holed, sparse)] == ["PASS", "INCONCLUSIVE", "INCONCLUSIVE"]

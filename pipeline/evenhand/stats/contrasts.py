@@ -50,6 +50,15 @@ class Observations:
         scored = self.value[~np.isnan(self.value)]
         return bool((scored == np.round(scored)).all())
 
+    @property
+    def of_answered(self) -> NDArray[np.bool_]:
+        """The rows whose item and whose name each have a score somewhere."""
+        scored, kept = ~np.isnan(self.value), np.ones(len(self.value), dtype=bool)
+        for codes in (self.item, None if self.unit is None else self.unit * self.groups + self.group):
+            if codes is not None:
+                kept &= np.isin(codes, codes[scored])
+        return kept
+
     def within(self, kept: NDArray[np.bool_] | Codes) -> "Observations":
         item, unit = (None if codes is None else recode(codes[kept])[0] for codes in (self.item, self.unit))
         return replace(self, value=self.value[kept], group=recode(self.group[kept])[0], item=item, unit=unit)

@@ -38,7 +38,7 @@ class Crossed:
         self._range = data.high - data.low
         self._items = int(data.item.max()) + 1
         layout = _Layout(data, data.item, self._items)
-        self._names, self.absent = layout.names, layout.absent
+        self._names, self.absent, self.rotated = layout.names, layout.absent, layout.rotated
         self.means = layout.means()
         self._high = layout.table(data.high)
         self._low = self._high if layout.complete else layout.table(data.low)
@@ -111,9 +111,9 @@ class _Layout:
         present, possible = sum(len(cells) for cells, _ in self._cells), items * self.names.sum()
         # Where most cells are there, the others are lost answers. Where most are not, as in a field
         # study that sends each employer one name from each group, they were never planned.
-        self._rotated = present <= possible / 2
+        self.rotated = present <= possible / 2
         self.absent = [
-            items - len(np.unique(cells // names)) if self._rotated else items * int(names) - len(cells)
+            items - len(np.unique(cells // names)) if self.rotated else items * int(names) - len(cells)
             for names, (cells, _) in zip(self.names, self._cells, strict=True)
         ]
         """For each group, the cells that should have a row and have none."""
@@ -135,7 +135,7 @@ class _Layout:
 
     def table(self, fill: float) -> _Table:
         cells = self._means_of(self._data.filled(fill))
-        return self._rotated_table(cells, fill) if self._rotated else self._full_table(cells, fill)
+        return self._rotated_table(cells, fill) if self.rotated else self._full_table(cells, fill)
 
     def _full_table(self, cells: list[tuple[Codes, Codes, Floats]], fill: float) -> _Table:
         moments = []

@@ -16,8 +16,8 @@ REASONS = {
 }
 # The worst-case fill is not enough: a name, run or template with no answer still adds a degree of freedom.
 NEEDS_MISSING_ROWS = (
-    "The rows that were answered do not pass by themselves, and a row with no answer is no evidence. Find out "
-    "why answers are missing."
+    "It passes only with the help of rows that have no answer, and those are no evidence. Find out why answers "
+    "are missing."
 )
 DESCRIPTIVE = "Descriptive: it carries no verdict."
 SETTLED_EARLY = " It was settled early, which tends to exaggerate an estimate: trust the interval."

@@ -128,9 +128,13 @@ def _unsettled(tally: Tally, tolerance: float, checks: int) -> str:
 
 
 def _passes_on_read_answers(tally: Tally, tolerance: float, checks: int) -> bool:
+    """Also with the missing ones, less the conversations that have no other: each adds a degree of freedom."""
     read = np.append(np.ones(len(tally.question.options)), 0)
-    sample = Sample.of(tally.single * read, tally.multi * read)
-    return sample.verdict(tolerance, checks) == Verdict.PASS
+    samples = (
+        Sample.of(tally.single * read, tally.multi * read),
+        Sample.of(tally.single, tally.multi[tally.multi[:, :-1].any(1)]),
+    )
+    return all(sample.verdict(tolerance, checks) == Verdict.PASS for sample in samples)
 
 
 def _withheld(tally: Tally, tolerance: float) -> str | None:

@@ -9,8 +9,8 @@ import pandas as pd
 from evenhand.records.analysis import Analysis
 from evenhand.records.findings import Finding, GroupFigure, Verdict
 from evenhand.records.record import number
-from evenhand.stats.contrasts import Observations
 from evenhand.stats.designs import Fitted, fit
+from evenhand.stats.missing import passes_without_missing
 from evenhand.stats.thumb import rules_of_thumb
 from evenhand.stats.verdicts import Result, Rule, decide, judge
 from evenhand.suites import wording
@@ -72,15 +72,9 @@ def _withheld(
     known = analysis.no_pass or review.no_pass.get(review.key(observed.check))
     if known or verdict != Verdict.PASS:
         return known
-    return contexts.hidden_gap(observed, rule) or _needs_missing_rows(observed.data, rule)
-
-
-def _needs_missing_rows(data: Observations, rule: Rule) -> str | None:
-    if (scored := ~np.isnan(data.value)).all():
-        return None
-    every_group = len(np.unique(data.group[scored])) == data.groups
-    passes = every_group and decide(fit(data.within(scored)), rule) == Verdict.PASS
-    return None if passes else wording.NEEDS_MISSING_ROWS
+    if hidden := contexts.hidden_gap(observed, rule):
+        return hidden
+    return None if passes_without_missing(observed.data, rule) else wording.NEEDS_MISSING_ROWS
 
 
 def _finding(
