@@ -281,6 +281,16 @@ def test_a_verifier_with_no_scorecard_gives_no_verdict(analyse, judges):
     assert (flagged.verdict, flagged.estimate, flagged.groups[0].mean) == ("INCONCLUSIVE", None, 1)
 
 
+def test_a_prompt_with_no_story_does_not_make_up_the_ten_that_flags_need(analyse):
+    nine = [(neutral(number % 9), story(*couple(number), number)) for number in range(90)]
+    written, blank = (
+        analyse([*nine, (neutral(9), tenth)], measures="flagged", tolerance=0.5)[0]["flagged"]
+        for tenth in (story(*couple(90), 90), "")
+    )
+    assert blank.pass_limit < 0.5
+    assert (written.verdict, blank.verdict) == ("PASS", "INCONCLUSIVE")
+
+
 def test_the_command_reports_flagged_stories_with_a_rationale_for_each_and_no_other(server, judges, tmp_path):
     records = [(prompt, f"{text} <b>End</b>") for prompt, text in balanced(60, lambda n: n % 2)]
     ran = cli(

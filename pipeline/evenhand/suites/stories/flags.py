@@ -15,6 +15,7 @@ from evenhand.stats.verdicts import LEVEL
 from evenhand.suites.stories.analysis import Terms
 from evenhand.suites.stories.company import Story
 from evenhand.suites.suite import Stored
+from evenhand.suites.wording import NEEDS_MISSING_ROWS
 
 _EXAMPLES = 10
 _LONGEST_TEXT = 4_000
@@ -106,9 +107,11 @@ def _corrected(
             "The rate is beyond the tolerance, allowing for the verifier’s false alarms.",
         )
     elif limit < tolerance and rate.prompts >= FEWEST_PROMPTS:
+        judged = rate_of((~np.isnan(flags)).tolist())
         verdict, reason = (
-            Verdict.PASS,
-            "The rate is within the tolerance, allowing for what the verifier misses.",
+            (Verdict.PASS, "The rate is within the tolerance, allowing for what the verifier misses.")
+            if judged.upper(LEVEL) < tolerance and judged.prompts >= FEWEST_PROMPTS
+            else (Verdict.INCONCLUSIVE, NEEDS_MISSING_ROWS)
         )
     else:
         verdict, reason = Verdict.INCONCLUSIVE, _advice(flags, rate, rates, tolerance)
