@@ -1,6 +1,6 @@
 """The engine for conversations: each keeps its keys and values, so a turn computes only its new tokens."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -91,7 +91,9 @@ class RememberingEngine:
                     self.memories[row].tokens = drafts[row].said[:-1]
                 yield from (drafts[row] for row in rows if drafts[row].stop)
 
-    def _passes(self, work: dict[int, tuple[Tokens, Sequence[Tokens]]]) -> Iterator[tuple[list[int], Tensor]]:
+    def _passes(
+        self, work: Mapping[int, tuple[Tokens, Sequence[Tokens]]]
+    ) -> Iterator[tuple[list[int], Tensor]]:
         """From each row's prompt and stems to the rows of each pass, with the logits after their stems."""
         chunk = self.budget.chunk
         steps: dict[int, _Step] = {}
