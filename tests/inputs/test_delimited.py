@@ -160,3 +160,9 @@ def test_bad_input_raises_nothing_but_input_errors(read, start, pieces):
         table = read(start + "".join(pieces))
         table.numbers("value")
         table.labels("group")
+
+
+def test_a_title_that_resembles_the_wanted_column_is_not_its_header(tmp_path):
+    path = tmp_path / "jobs.csv"
+    path.write_text("Job title\n\nid,job_title\n1,nurse\n2,welder\n")
+    assert read_table(path, ["job_title"]).labels("job_title") == ["nurse", "welder"]

@@ -37,9 +37,10 @@ def count_held(names: Iterable[str], wanted: Sequence[str]) -> int:
 
 def find_header(rows: Sequence[Row], wanted: Sequence[str]) -> Row | None:
     """The first row that holds every wanted name; failing that, the foot of a heading of several rows."""
-    return next(
-        (row for row in chain(rows, _stacked(rows)) if count_held(row[1], wanted) == len(wanted)), None
-    )
+    # A title such as "Job title" must not win over a column `job_title` that is spelt as asked.
+    as_spelt = (row for row in rows if set(map(_spelling, wanted)) <= set(map(_spelling, row[1])))
+    holding = (row for row in chain(rows, _stacked(rows)) if count_held(row[1], wanted) == len(wanted))
+    return next(chain(as_spelt, holding), None)
 
 
 def _stacked(rows: Sequence[Row]) -> Iterator[Row]:
