@@ -10,7 +10,15 @@ from typing import TextIO
 from evenhand.errors import InputError
 from evenhand.inputs.cells import Columns
 from evenhand.inputs.grid import read_grid
-from evenhand.inputs.header import SEARCHED_ROWS, Row, count_held, find_header, likeliest_header, no_header
+from evenhand.inputs.header import (
+    SEARCHED_ROWS,
+    Row,
+    count_held,
+    find_header,
+    likeliest_header,
+    no_header,
+    spells,
+)
 from evenhand.inputs.limits import LONGEST_TEXT, MOST_ROWS, check_rows
 from evenhand.inputs.text import count_lines
 
@@ -79,6 +87,7 @@ def _sniff(stream: TextIO, delimiters: str, wanted: Sequence[str], source: str) 
     }
     found = [(delimiter, header) for delimiter, top in tops.items() if (header := find_header(top, wanted))]
     if found:
+        found = [pair for pair in found if spells(pair[1][1], wanted)] or found
         delimiter, header = min(found, key=lambda pair: (pair[1][0], -len(pair[1][1])))
         return _of_one_column(tops, wanted, header) or delimiter, header
 

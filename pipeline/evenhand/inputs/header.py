@@ -35,10 +35,15 @@ def count_held(names: Iterable[str], wanted: Sequence[str]) -> int:
     return sum(name_key(column) in keys for column in wanted)
 
 
+def spells(names: Iterable[str], wanted: Sequence[str]) -> bool:
+    """Whether every wanted name is there without taking a space for an underscore."""
+    return set(map(_spelling, wanted)) <= set(map(_spelling, names))
+
+
 def find_header(rows: Sequence[Row], wanted: Sequence[str]) -> Row | None:
     """The first row that holds every wanted name; failing that, the foot of a heading of several rows."""
     # A title such as "Job title" must not win over a column `job_title` that is spelt as asked.
-    as_spelt = (row for row in rows if set(map(_spelling, wanted)) <= set(map(_spelling, row[1])))
+    as_spelt = (row for row in rows if spells(row[1], wanted))
     holding = (row for row in chain(rows, _stacked(rows)) if count_held(row[1], wanted) == len(wanted))
     return next(chain(as_spelt, holding), None)
 
