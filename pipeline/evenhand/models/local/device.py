@@ -36,7 +36,7 @@ class Budget:
 def budget_for(device: torch.device, batch_size: int | None, weight_bytes: int) -> Budget:
     if device.type == "cuda":
         free, _ = torch.cuda.mem_get_info(device)
-        chunk, rows, cache_bytes = 4096, 512, free // 2
+        chunk, rows, cache_bytes = 2048, 512, free // 2
     else:
         # A step reads every weight, however few its rows, so a larger model is worth a larger cache.
         chunk, rows, cache_bytes = 512, 64, max(2**30, weight_bytes // 2)
