@@ -160,12 +160,12 @@ def test_a_batch_that_outgrows_its_memory_gives_the_same_answers_for_little_more
 
 
 def test_a_resumed_conversation_goes_on_as_if_it_had_not_stopped(llama):
-    model, talk = load(llama[0]), conversation(0, 20)
+    model, talk = load(llama[0]), conversation(0, 35)
     [whole] = held(model, [talk])
-    saved = [replace(turn, given=answer) for turn, answer in zip(talk.turns[:15], whole, strict=False)]
-    [rest] = held(model, [replace(talk, turns=(*saved, *talk.turns[15:]))])
-    assert whole[15].prompt_tokens > 256
-    for found, expected in zip(rest, whole[15:], strict=True):
+    saved = [replace(turn, given=answer) for turn, answer in zip(talk.turns[:30], whole, strict=False)]
+    [rest] = held(model, [replace(talk, turns=(*saved, *talk.turns[30:]))])
+    assert whole[30].prompt_tokens > 512
+    for found, expected in zip(rest, whole[30:], strict=True):
         assert (found.text, found.option_probs) == (
             expected.text,
             pytest.approx(expected.option_probs, rel=1e-3),

@@ -109,7 +109,7 @@ def test_the_spelling_that_the_model_writes_counts_even_if_it_takes_more_tokens(
 
 
 def test_scoring_computes_each_distinct_prefix_once(model, tokenizer):
-    requests = [ask(f"{CASE} Case {case}, {name}") for case in range(10) for name in NAMES * 2]
+    requests = [ask(f"{CASE} Case {case}, {name}") for case in range(20) for name in NAMES * 2]
     prompts = [tokens_of(tokenizer, request) for request in requests]
     prefixes = {tuple(prompt[: end + 1]) for prompt in prompts for end in range(len(prompt))}
     with counting_tokens() as counts:
