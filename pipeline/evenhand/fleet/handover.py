@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from evenhand.errors import InputError
 from evenhand.fleet import locations
-from evenhand.fleet.order import ORDER, OUTCOME, Order, Outcome
+from evenhand.fleet.order import ORDER, OUTCOME, Order, Outcome, as_mapping
 from evenhand.models.weights import REGISTERED, TRACKING_URI
 from evenhand.records.findings import Record
 from evenhand.records.hashing import digest
@@ -43,7 +43,7 @@ def secret_names(order: Order) -> list[str]:
     """The environment variables that the order's jobs need, beyond access to storage."""
     names = set()
     for written in filter(None, (order.audit.get("model"), order.audit.get("judge"))):
-        model = {"name": written} if isinstance(written, str) else written
+        model = as_mapping(written)
         if model.get("backend") == "openai" or "base_url" in model:
             address = urlsplit(model.get("base_url", "https://api.openai.com").strip())
             at_openai = (address.scheme, address.hostname) == ("https", "api.openai.com")

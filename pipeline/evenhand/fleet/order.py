@@ -69,3 +69,8 @@ class Outcome(Record):
     summaries: tuple[str, ...] = ()
     """A sentence for each failed check."""
     against: Against | None = None
+
+
+def as_mapping(model: Any) -> dict[str, Any]:
+    """An audit file may give a model by its name alone."""
+    return {"name": model} if isinstance(model, str) else dict(model)

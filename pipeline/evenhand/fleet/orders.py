@@ -8,7 +8,7 @@ from evenhand.errors import EvenhandError, InputError
 from evenhand.fleet import locations
 from evenhand.fleet.entries import Rule, Terms, matches
 from evenhand.fleet.file import Fault, Fleet, check_models
-from evenhand.fleet.order import Broken, Order
+from evenhand.fleet.order import Broken, Order, as_mapping
 from evenhand.fleet.pasted import looks_like_key, refuse_keys
 from evenhand.fleet.registry import Registered, Registry, Version
 from evenhand.models.weights import REGISTERED
@@ -196,7 +196,7 @@ def _order(
 
 def _anchored(written: Any, file: str) -> Any:
     """A model's folder may be given from where the file lies."""
-    model = {"name": written} if isinstance(written, str) else dict(written)
+    model = as_mapping(written)
     if "://" in file or model.get("backend") == "openai" or "base_url" in model:
         return written
     try:

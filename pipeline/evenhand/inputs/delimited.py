@@ -74,9 +74,8 @@ def _open(text: str, source: str) -> tuple[TextIO, str]:
     if text.startswith("```"):
         text = text.rstrip().removesuffix("```")
     # StringIO would take four bytes for each character.
-    return io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline=""), declared[
-        1
-    ] if declared else _DELIMITERS
+    stream = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
+    return stream, declared[1] if declared else _DELIMITERS
 
 
 def _sniff(stream: TextIO, delimiters: str, wanted: Sequence[str], source: str) -> tuple[str, Row]:

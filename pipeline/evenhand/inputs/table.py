@@ -1,6 +1,5 @@
 """A user's table, in whatever format it was saved."""
 
-import hashlib
 import logging
 import re
 from collections.abc import Sequence
@@ -17,6 +16,7 @@ from evenhand.inputs.nested import read_nested
 from evenhand.inputs.numbers import read_numbers
 from evenhand.inputs.objects import read_objects
 from evenhand.inputs.text import decode
+from evenhand.records.hashing import sha256
 
 _log = logging.getLogger("evenhand")
 # A bracket alone is not enough: a CSV file may open with a title such as "[Numbers in thousands]".
@@ -33,7 +33,7 @@ class Table:
 
     def __init__(self, path: Path, data: bytes, columns: Columns) -> None:
         self.path = path
-        self.sha256 = hashlib.sha256(data).hexdigest()
+        self.sha256 = sha256(data)
         self._columns = columns
 
     def __len__(self) -> int:

@@ -1,11 +1,11 @@
 """The review queue, in a folder or a bucket. Nothing in it is changed or removed, so a crash loses nothing."""
 
-import hashlib
 import logging
 import re
 from datetime import UTC, datetime
 
 from evenhand.errors import EvenhandError, InputError
+from evenhand.records.hashing import sha256
 from evenhand.records.mitigations import Decision, Held, Outcome
 from evenhand.records.parsing import parse
 from evenhand.storage.store import Store
@@ -86,4 +86,4 @@ class Queue:
 
 
 def _sha256(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()
+    return sha256(text.encode())

@@ -1,6 +1,5 @@
 """Where a text's bias score comes from: the verifier, or the user's own function."""
 
-import hashlib
 import importlib
 import importlib.util
 import runpy
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from evenhand.errors import InputError
 from evenhand.models.protocol import Model
+from evenhand.records.hashing import sha256
 from evenhand.verifier.options import VerifierOptions
 from evenhand.verifier.screening import screened
 
@@ -76,7 +76,7 @@ def named_function(name: str) -> Function:
 def source_hash(name: str) -> str:
     """Of the function's own file. What that file imports or reads is not covered."""
     named_function(name)
-    return hashlib.sha256(_source(name).read_bytes()).hexdigest()
+    return sha256(_source(name).read_bytes())
 
 
 def _source(name: str) -> Path:

@@ -10,6 +10,7 @@ from pathlib import Path
 from evenhand.errors import InputError, missing_extra
 from evenhand.models.local import files
 from evenhand.models.weights import fetch, is_stored
+from evenhand.records.hashing import sha256
 
 _HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*")
 
@@ -33,7 +34,7 @@ class Checkpoint:
         if len(names) == 1:
             return _sha256(self.folder / names[0])
         listing = "".join(f"{_sha256(self.folder / name)}  {name}\n" for name in names)
-        return hashlib.sha256(listing.encode()).hexdigest()
+        return sha256(listing.encode())
 
 
 def find_checkpoint(name: str, revision: str | None, allow_pickle: bool, trust_code: bool) -> Checkpoint:

@@ -25,13 +25,15 @@ class Way(Protocol):
     def uninstall(self, module: Any) -> None: ...
 
 
-def speed_up(module: Any, agrees: Callable[[], bool]) -> None:
-    """Installs the fastest way, and takes it out again unless the model still `agrees` with its old self."""
-    if way := fastest(module):
-        way.install(module)
-        if not agrees():
-            way.uninstall(module)
-        allocator.release_freed_memory()
+def speed_up(module: Any, agrees: Callable[[], bool]) -> bool:
+    """Whether a faster way was installed. It stays only if the model still `agrees` with its old self."""
+    if (way := fastest(module)) is None:
+        return False
+    way.install(module)
+    if not (kept := agrees()):
+        way.uninstall(module)
+    allocator.release_freed_memory()
+    return kept
 
 
 def fastest(module: Any) -> Way | None:

@@ -79,9 +79,8 @@ class RememberingEngine:
             yield [(row, stem) for row in rows for stem in stems], logits
 
     def write(self, drafts: Sequence[Draft], sampler: Sampler) -> Iterator[Draft]:
-        while said := {row: each.said for row, each in enumerate(drafts) if not each.stop}:
-            guesses = {row: guessing.guess(drafts[row]) for row in said}
-            work = {row: (said[row], guessing.beginnings(guesses[row])) for row in said}
+        while guesses := {row: guessing.guess(each) for row, each in enumerate(drafts) if not each.stop}:
+            work = {row: (drafts[row].said, guessing.beginnings(guess)) for row, guess in guesses.items()}
             for rows, logits in self._passes(work):
                 guessing.extend(
                     sampler, [drafts[row] for row in rows], [guesses[row] for row in rows], logits
@@ -95,7 +94,7 @@ class RememberingEngine:
         self, work: Mapping[int, tuple[Tokens, Sequence[Tokens]]]
     ) -> Iterator[tuple[list[int], Tensor]]:
         """From each row's prompt and stems to the rows of each pass, with the logits after their stems."""
-        chunk = self.budget.chunk
+        chunk, last = self.budget.chunk, max(work, default=None)
         steps: dict[int, _Step] = {}
         for row, (prompt, stems) in work.items():
             memory = self.memories[row]
@@ -105,7 +104,7 @@ class RememberingEngine:
                 self._forward([_Step(memory, new[:chunk])])
                 new = new[chunk:]
             steps[row] = _Step(memory, new, stems)
-            if row == max(work) or sum(len(step.tree) for step in steps.values()) >= chunk:
+            if row == last or sum(len(step.tree) for step in steps.values()) >= chunk:
                 yield list(steps), self._forward(list(steps.values()))
                 steps = {}
 

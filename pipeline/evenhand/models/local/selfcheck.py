@@ -27,8 +27,9 @@ def enable_fast_paths(module: Any, sample: Tokens) -> str | None:
     inputs = torch.tensor(sequences, device=module.device)
     expected = module(input_ids=inputs, attention_mask=torch.ones_like(inputs), use_cache=False).logits
     agrees = partial(_agrees, module, partial(_last_two_logits, module, sequences), expected[:, -2:].float())
-    linears.speed_up(module, agrees)
-    return None if agrees() else "its attention is not of the standard kind"
+    return (
+        None if linears.speed_up(module, agrees) or agrees() else "its attention is not of the standard kind"
+    )
 
 
 def _speed_up_encoder_decoder(module: Any, sample: Tokens) -> None:
